@@ -1,0 +1,216 @@
+#include "options.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <regex>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/text.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+constexpr std::size_t max_filter_length = 2000;
+constexpr std::size_t max_sizes = 1000;
+
+/// Values that need another look once the parser has them.
+struct raw_options {
+  std::vector<std::string> sizes, kernels;
+  std::string cache = "warm", tune = "search", min_time, out, benchmark_out, source;
+  double timeout = 60;
+  bool list_tests = false;
+};
+
+CLI::Validator between(double low, double high) {
+  return {[=](const std::string& text) {
+            char* end = nullptr;
+            const double value = std::strtod(text.c_str(), &end);
+            return *end == '\0' && value >= low && value <= high
+                       ? ""
+                       : fmt::format("'{}' is not a number from {} to {}", text, low, high);
+          },
+          ""};
+}
+
+CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& job, const std::string& examples,
+                      options& parsed, raw_options& raw) {
+  auto* command = app.add_subcommand(name, job)->footer("Examples:\n" + examples);
+  command->option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  command->add_flag("-v,--verbose", parsed.verbose, "Log each step, and each variant that is tried");
+  command->add_option("--timeout", raw.timeout, "The longest silence from a worker before it counts as hung (60)")
+      ->type_name("SECONDS")
+      ->check(between(0.1, 1e6));
+  return command;
+}
+
+void add_device_option(CLI::App& command, options& parsed) {
+  command.add_option("-d,--device", parsed.device, "all (the default), best, cpu, gpu, P:D, or part of a name")
+      ->type_name("WHICH");
+}
+
+void add_row_options(CLI::App& command, options& parsed, raw_options& raw) {
+  add_device_option(command, parsed);
+  command
+      .add_option("-f,--filter,--benchmark_filter", parsed.filter,
+                  "Only the rows that match; after a leading -, those that do not")
+      ->type_name("REGEX");
+  const auto repeatable = [](CLI::Option* option) {
+    return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  };
+  repeatable(command.add_option("--sizes", raw.sizes, "Elements, such as 1K,10000,16M (K = 1024)"))
+      ->delimiter(',')
+      ->type_name("LIST");
+  repeatable(command.add_option("-k,--kernel", raw.kernels, "A kernel file, in place of the built-in rows; repeatable"))
+      ->type_name("FILE.toml");
+  command.add_option("--cache", raw.cache, "cold flushes the caches before each sample")
+      ->check(CLI::IsMember({"warm", "cold"}));
+  command.add_option("--tune", raw.tune, "exhaustive tries every variant")
+      ->check(CLI::IsMember({"search", "exhaustive"}));
+  command.add_flag("--pipelines", parsed.catalog.pipelines, "Add every pipeline strategy for each kernel and size");
+  command.add_flag("--ceilings", parsed.catalog.ceilings,
+                   "Add the device's ceilings to your own kernels, and say which one bounds each");
+}
+
+void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw) {
+  const auto formats = CLI::IsMember({"console", "json", "csv"});
+  command
+      .add_option("--rounds,--benchmark_repetitions", parsed.rounds, "Fresh processes that each measure every row (3)")
+      ->type_name("N")
+      ->check(between(1, 1000));
+  command.add_option("--benchmark_min_time", raw.min_time, "Sample each row for at least 0.5s, or 100x, in each round")
+      ->type_name("TIME");
+  command.add_option("-o,--out", raw.out, "A directory (results), or a .json file for one device")->type_name("PATH");
+  command.add_option("--format,--benchmark_format", parsed.format, "What goes to standard output")->check(formats);
+  command.add_option("--label", parsed.label, "A text to store with the results, such as a commit");
+  command.add_flag("--ranking", parsed.ranking, "Show and store the time of every variant that the tuner tried");
+  command.add_option("--benchmark_out", raw.benchmark_out, "A file for the results of one device")->type_name("FILE");
+  command.add_option("--benchmark_out_format", parsed.benchmark_out_format, "That file's format (json)")
+      ->check(formats);
+  command.add_flag("--benchmark_list_tests", raw.list_tests, "The same as the list command");
+}
+
+void read_min_time(const std::string& text, options& parsed) {
+  char* unit = nullptr;
+  const double value = std::strtod(text.c_str(), &unit);
+  const std::string_view suffix = unit;
+  if (unit == text.c_str() || !(value >= 0 && value <= 1e6) || (!suffix.empty() && suffix != "s" && suffix != "x")) {
+    throw input_error(fmt::format(
+        "--benchmark_min_time: '{}' is neither a time such as 0.5s nor a count such as 100x, of at most 1000000",
+        text));
+  }
+  if (suffix == "x") {
+    parsed.min_samples = static_cast<std::size_t>(value);
+  } else {
+    parsed.min_time = seconds(value);
+  }
+}
+
+void refine(const raw_options& raw, options& parsed) {
+  if (raw.sizes.size() > max_sizes)
+    throw input_error(fmt::format("--sizes: there are more than the limit of {}", max_sizes));
+  for (const auto& size : raw.sizes) parsed.catalog.sizes.push_back(parse_size(size));
+  parsed.catalog.kernel_files.assign(raw.kernels.begin(), raw.kernels.end());
+  parsed.catalog.cold = raw.cache == "cold";
+  parsed.exhaustive = raw.tune == "exhaustive";
+  parsed.timeout = seconds(raw.timeout);
+  if (!raw.min_time.empty()) read_min_time(raw.min_time, parsed);
+  parsed.benchmark_out = raw.benchmark_out;
+  parsed.out = raw.out.empty() && raw.benchmark_out.empty() && parsed.what == command::run ? "results" : raw.out;
+  parsed.source = raw.source;
+  if (raw.list_tests) parsed.what = command::list;
+}
+
+}  // namespace
+
+std::optional<options> parse_options(std::vector<std::string> arguments) {
+  options parsed;
+  raw_options raw;
+  parsed.arguments = arguments;
+  CLI::App app("Measures OpenCL devices and kernels. Every number comes from checked work and a checked clock.",
+               "clgauge");
+  app.set_version_flag("--version", "clgauge " CLGAUGE_VERSION);
+  app.footer(
+      "Without a command it runs. `clgauge run --help` lists the options.\n"
+      "Exit codes: 0 fine; 1 a row was wrong, failed, crashed or hung; 2 could not do the job; 130 interrupted.");
+
+  auto* run = add_command(
+      app, "run", "Check, then measure: a table here, and one JSON file for each device",
+      "  clgauge --device gpu\n  clgauge --filter triad --sizes 1M,256M\n  clgauge --kernel saxpy.toml --ceilings",
+      parsed, raw);
+  auto* devices = add_command(app, "devices", "List platforms and devices, and say why a driver shows none",
+                              "  clgauge devices", parsed, raw);
+  auto* list = add_command(app, "list", "Print the rows that a run with these options would measure",
+                           "  clgauge list --filter ^peak/", parsed, raw);
+  auto* check = add_command(
+      app, "check", "Check correctness only",
+      "  clgauge check --filter pipeline/add --show 10\n  clgauge check --kernel saxpy.toml --sanitize", parsed, raw);
+  auto* init = add_command(app, "init", "Write a starting kernel file from a kernel's signature",
+                           "  clgauge init saxpy.cl", parsed, raw);
+  app.add_subcommand("tabulate", "Show result files side by side");
+  for (auto* command : {run, list, check}) add_row_options(*command, parsed, raw);
+  for (auto* command : {run, list}) add_measuring_options(*command, parsed, raw);
+  check->add_option("--show", parsed.show, "Print the first N inputs and outputs")
+      ->type_name("N")
+      ->check(between(0, 1e6));
+  check->add_flag("--sanitize", parsed.sanitize, "Run under Oclgrind, and fail on a bad access or a race");
+  add_device_option(*init, parsed);
+  init->add_option("source", raw.source, "The OpenCL C file")->required()->type_name("FILE.cl");
+  init->add_option("--entry", parsed.entry, "The kernel, if the file has several");
+  init->add_option("--options", parsed.build_options, "Build options that it needs, such as \"-DTILE=16\"");
+  init->add_option("-o,--out", raw.out, "Where to write (beside the source); never over an existing file")
+      ->type_name("FILE.toml");
+
+  arguments.erase(arguments.begin());
+  const auto first = arguments.empty() ? "" : arguments.front();
+  const std::vector<std::string> commands{"run", "devices", "list", "check", "init", "tabulate"};
+  if (first == "tabulate") {
+    parsed.what = command::script;
+    return parsed;
+  }
+  if (arguments.empty() || (first.starts_with('-') && first != "--help" && first != "-h" && first != "--version")) {
+    arguments.insert(arguments.begin(), "run");
+  } else if (!first.starts_with('-') && std::ranges::count(commands, first) == 0) {
+    throw input_error(
+        fmt::format("unknown command '{}'{}", first,
+                    first.ends_with(".toml") ? "; a kernel file follows --kernel" : suggestion(first, commands)));
+  }
+  try {
+    app.require_subcommand(0, 1);
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0)
+      throw input_error(fmt::format("{}\n`clgauge {} --help` lists the options", error.what(), arguments.front()));
+    app.exit(error);
+    return std::nullopt;
+  }
+  for (const auto& [given, what] :
+       {std::pair(devices, command::devices), {list, command::list}, {check, command::check}, {init, command::init}}) {
+    if (given->parsed()) parsed.what = what;
+  }
+  refine(raw, parsed);
+  return parsed;
+}
+
+std::vector<row> chosen_rows(const options& given) {
+  // As in Google Benchmark, "all" is no filter and a leading "-" turns it round.
+  const bool unwanted = given.filter.starts_with('-');
+  const auto text = given.filter == "all" ? "" : given.filter.substr(unwanted ? 1 : 0);
+  if (text.size() > max_filter_length)
+    throw input_error(fmt::format("the filter is over the limit of {} characters", max_filter_length));
+  auto rows = build_catalog(given.catalog);
+  try {
+    const std::regex pattern(text);
+    std::erase_if(rows, [&](const row& each) { return std::regex_search(each.name(), pattern) == unwanted; });
+  } catch (const std::regex_error& error) {
+    throw input_error(fmt::format("the filter '{}' is not a regular expression: {}", given.filter, error.what()));
+  }
+  if (rows.empty()) {
+    throw input_error(fmt::format(
+        "no row matches the filter '{}'; `clgauge list` prints the names, and --sizes and --pipelines add more",
+        given.filter));
+  }
+  return rows;
+}
+
+}  // namespace clgauge::cli

@@ -1,0 +1,51 @@
+// The command line.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clgauge/base/time.hpp"
+#include "clgauge/workload/catalog.hpp"
+
+namespace clgauge::cli {
+
+enum class command { run, devices, list, check, init, script };
+
+struct options {
+  command what = command::run;
+  std::vector<std::string> arguments;  ///< all of them, the program's name first
+  bool verbose = false;
+
+  std::string device = "all";
+  std::string filter;
+  catalog_options catalog;
+  bool exhaustive = false;
+  seconds timeout{60};
+
+  std::size_t rounds = 3;
+  seconds min_time{0};
+  std::size_t min_samples = 1;
+  std::string label;
+  bool ranking = false;
+  std::string format = "console";
+  std::filesystem::path out;  ///< empty only if there is a benchmark_out
+  std::filesystem::path benchmark_out;
+  std::string benchmark_out_format = "json";
+
+  std::size_t show = 0;
+  bool sanitize = false;
+
+  std::filesystem::path source;
+  std::string entry;
+  std::string build_options;
+};
+
+/// Nothing if it has printed the help or the version. Throws input_error.
+std::optional<options> parse_options(std::vector<std::string> arguments);
+
+/// The rows that the options ask for. Throws input_error if there is none.
+std::vector<row> chosen_rows(const options& given);
+
+}  // namespace clgauge::cli

@@ -1,0 +1,18 @@
+// What the supervisor and a worker say to each other: one JSON object to a line, over a socket.
+//
+// A request has an "op" and its arguments. The worker answers with any number of {"doing": text}, which show that it
+// is alive, and then with {"reply": value} or {"error": text, "bad_input": flag}.
+#pragma once
+
+#include "clgauge/measure/request.hpp"
+#include "clgauge/measure/traits.hpp"
+#include "clgauge/results/json_fields.hpp"
+
+namespace clgauge {
+
+CLGAUGE_JSON(platform_info, name, version, devices, problem)
+CLGAUGE_JSON(device_traits, fault, clock_fault, transfer_clock_fault, tick, roundtrip, steps_per_second, zero_copy)
+CLGAUGE_JSON(row_request, name, check_only, show, exhaustive, pinned, budget, min_time, min_samples)
+CLGAUGE_JSON(row_outcome, measured, unmeasured, bad_input, shown)
+
+}  // namespace clgauge

@@ -1,0 +1,77 @@
+#include "remote.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include "clgauge/base/error.hpp"
+#include "protocol.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+environment as_worker(environment changes) {
+  changes[worker_variable] = "1";
+  // Left to the scheduler, two of PoCL's threads often share a core for a whole process, and halve its readings.
+  // PoCL pins them to the first cores whatever this process was confined to, so only an unconfined one asks for it.
+  cpu_set_t allowed;
+  if (std::getenv("POCL_AFFINITY") == nullptr && sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+      CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_ONLN)) {
+    changes["POCL_AFFINITY"] = "1";
+  }
+  return changes;
+}
+
+}  // namespace
+
+launcher::launcher(const options& given, const stop_signals& stops)
+    : command(given.arguments), timeout(given.timeout), signals(stops) {
+  // This names the running program even if its file is rebuilt meanwhile, and still does so behind a wrapper.
+  command[0] = "/proc/" + std::to_string(getpid()) + "/exe";
+}
+
+remote_worker::remote_worker(const launcher& how, environment changes)
+    : timeout_(how.timeout), child_(how.command, as_worker(std::move(changes)), how.signals) {}
+
+json remote_worker::call(const json& request) {
+  child_.send(dump(request));
+  std::string doing;
+  try {
+    for (;;) {
+      auto answer = json::parse(child_.receive(timeout_));
+      if (answer.contains("reply")) return std::move(answer["reply"]);
+      if (answer.value("bad_input", false)) throw input_error(answer.at("error").get<std::string>());
+      if (answer.contains("error")) throw std::runtime_error(answer.at("error").get<std::string>());
+      answer.at("doing").get_to(doing);
+    }
+  } catch (const process_lost& lost) {
+    throw process_lost(lost.outcome, lost.what() + (doing.empty() ? "" : ", with " + doing));
+  }
+}
+
+std::vector<platform_info> remote_worker::discover() {
+  return call({{"op", "discover"}}).get<std::vector<platform_info>>();
+}
+
+std::string remote_worker::load_error(const std::string& library) {
+  return call({{"op", "load"}, {"library", library}}).get<std::string>();
+}
+
+void remote_worker::open(const device_info& device) { call({{"op", "open"}, {"device", device}}); }
+
+std::string remote_worker::starter(const std::filesystem::path& target) {
+  return call({{"op", "starter"}, {"target", target.string()}}).get<std::string>();
+}
+
+device_traits remote_worker::survey() { return call({{"op", "survey"}}).get<device_traits>(); }
+
+void remote_worker::begin(const std::string& catalog, const device_traits& traits, const ledger::entries& passed) {
+  call({{"op", "begin"}, {"catalog", catalog}, {"traits", traits}, {"passed", passed}});
+}
+
+row_outcome remote_worker::run(const row_request& request, ledger::entries& passed) {
+  const auto reply = call({{"op", "row"}, {"row", request}});
+  passed.merge(reply.at("passed").get<ledger::entries>());
+  return reply.at("outcome").get<row_outcome>();
+}
+
+}  // namespace clgauge::cli

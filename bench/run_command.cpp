@@ -1,0 +1,139 @@
+// clgauge run: measures each device in turn, shows its table and saves its file.
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <regex>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/files.hpp"
+#include "clgauge/base/text.hpp"
+#include "commands.hpp"
+#include "machine.hpp"
+#include "summary.hpp"
+#include "supervisor.hpp"
+#include "table.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool names_a_file(const fs::path& out) { return lower_case(out.extension().string()) == ".json"; }
+
+void require_destinations(const options& given, std::size_t devices) {
+  const bool single = names_a_file(given.out) || !given.benchmark_out.empty() || given.format == "json";
+  if (single && devices > 1) {
+    throw input_error(fmt::format(
+        "one JSON document holds one device, and {} are selected; choose one with --device, or give --out a directory",
+        devices));
+  }
+  if (!given.out.empty()) require_writable(names_a_file(given.out) ? given.out : given.out / "result.json");
+  if (!given.benchmark_out.empty()) require_writable(given.benchmark_out);
+}
+
+std::string file_name(const run_result& run) {
+  const auto word = [](const std::string& text) {
+    const auto plain = std::regex_replace(lower_case(text.substr(0, 60)), std::regex("[^a-z0-9]+"), "-");
+    return std::regex_replace(plain, std::regex("^-|-$"), "");
+  };
+  return fmt::format("{}_{}_{}-{}_{}.json", utc_now("%Y%m%dT%H%M%SZ"), word(run.host.name), run.device.platform_index,
+                     run.device.device_index, word(run.device.name));
+}
+
+row_request request_for(const options& given, std::size_t rows) {
+  row_request request;
+  request.exhaustive = given.exhaustive;
+  // The fewer the rows, the more time each can have.
+  request.budget = std::clamp(0.8 / static_cast<double>(rows), 0.004, 0.06);
+  request.min_time = given.min_time.count();
+  request.min_samples = given.min_samples;
+  return request;
+}
+
+run_result assemble(const options& given, const device_info& device, const supervision& outcome) {
+  run_result run;
+  run.version = CLGAUGE_VERSION;
+  run.label = given.label;
+  run.complete = !outcome.interrupted;
+  run.settings = {given.filter,
+                  given.catalog.cold ? "cold" : "warm",
+                  given.exhaustive ? "exhaustive" : "search",
+                  given.catalog.sizes,
+                  {given.catalog.kernel_files.begin(), given.catalog.kernel_files.end()},
+                  given.rounds};
+  run.device = device;
+  run.limits = limits_of(device);
+  for (const auto& history : outcome.rows) {
+    if (history.unmeasured) {
+      run.unmeasured.push_back(*history.unmeasured);
+      continue;
+    }
+    auto& tuning = run.rows.emplace_back(merge_rounds(history.rounds)).tuning;
+    if (tuning && !given.ranking) tuning->ranking.clear();
+  }
+  place_on_roofline(run);
+  return run;
+}
+
+std::string render(const run_result& run, const std::string& format, bool first) {
+  if (format == "json") return to_json_text(run);
+  return format == "csv" ? csv_table(run, first) : (first ? "" : "\n") + console_table(run);
+}
+
+/// False if the results could not be saved. They then go to standard error, so that the run is not lost.
+bool save(const options& given, const run_result& run) {
+  const auto text = to_json_text(run);
+  try {
+    if (!given.benchmark_out.empty()) replace_file(given.benchmark_out, render(run, given.benchmark_out_format, true));
+    if (names_a_file(given.out)) replace_file(given.out, text);
+    if (!given.out.empty())
+      spdlog::info(
+          "wrote {}",
+          printable((names_a_file(given.out) ? given.out : create_file(given.out / file_name(run), text)).string()));
+    return true;
+  } catch (const std::runtime_error& error) {
+    spdlog::error("{}; the results follow", printable(error.what()));
+    std::fputs(text.c_str(), stderr);
+    return false;
+  }
+}
+
+}  // namespace
+
+int run_command(const options& given) {
+  const auto rows = chosen_rows(given);
+  const stop_signals signals;
+  const launcher how(given, signals);
+  auto host = describe_host();
+  load_meter load;
+  auto found = take_inventory(how, false);
+  const auto targets = select_targets(found, given.device);
+  require_destinations(given, targets.size());
+
+  int code = found.driver_died && given.device == "all" ? 1 : 0;
+  bool measured_any = false;
+  std::string summaries;
+  for (const auto& device : targets) {
+    const auto date = utc_now("%Y-%m-%dT%H:%M:%S+00:00");
+    const auto outcome =
+        supervise({how, device, catalog_fingerprint(rows), rows, given.rounds, request_for(given, rows.size())},
+                  std::move(found.finder));
+    auto run = assemble(given, device.info, outcome);
+    run.date = date;
+    run.host = host;
+    run.duration = load.elapsed().count();
+    run.other_load = load.other_load();
+    const bool saved = save(given, run);
+    const bool shown = print(render(run, given.format, summaries.empty()));
+    summaries += (summaries.empty() ? "" : "\n") + summary(run);
+    measured_any = measured_any || !run.rows.empty();
+    code = std::max({code, exit_code(outcome), saved && shown ? 0 : 2});
+    if (outcome.interrupted) break;
+    load = {};
+  }
+  if (given.format == "console") print(summaries);
+  if (code == 0 && !measured_any) throw input_error("nothing was measured: no row is supported here");
+  return code;
+}
+
+}  // namespace clgauge::cli

@@ -1,0 +1,8 @@
+// c = a * sin(b) + 1
+#include "common/elementwise.h"
+
+#define ELEMENT(AT, INDEX) (AT(a) * sin(AT(b)) + 1)
+
+kernel void a_sin_b(global const float* restrict a, global const float* restrict b, global float* restrict c, ulong n) {
+  FOR_EACH_ELEMENT(c, n, ELEMENT);
+}

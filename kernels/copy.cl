@@ -1,0 +1,8 @@
+// STREAM's copy: c = a
+#include "common/elementwise.h"
+
+#define ELEMENT(AT, INDEX) (AT(a))
+
+kernel void copy(global const float* restrict a, global float* restrict c, ulong n) {
+  FOR_EACH_ELEMENT(c, n, ELEMENT);
+}

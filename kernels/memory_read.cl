@@ -1,0 +1,9 @@
+// Reads an array once, and adds it up to show that every word arrived.
+#define T uint
+#include "common/reduction.h"
+
+#define TERM(AT) AT(words)
+
+kernel void read_all(global const uint* restrict words, global uint* restrict sums, local uint* tree, ulong n) {
+  SUM_BY_GROUP(sums, tree, n, TERM);
+}

@@ -1,0 +1,7 @@
+// Writes an array once, with words that no memory controller can compress.
+#define T uint
+#include "common/elementwise.h"
+
+#define ELEMENT(AT, INDEX) ((INDEX * 1664525u) ^ (INDEX * 40503u))
+
+kernel void write_all(global uint* restrict words, ulong n) { FOR_EACH_ELEMENT(words, n, ELEMENT); }

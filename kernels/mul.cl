@@ -1,0 +1,8 @@
+// c = a * b
+#include "common/elementwise.h"
+
+#define ELEMENT(AT, INDEX) (AT(a) * AT(b))
+
+kernel void mul(global const float* restrict a, global const float* restrict b, global float* restrict c, ulong n) {
+  FOR_EACH_ELEMENT(c, n, ELEMENT);
+}

@@ -1,0 +1,8 @@
+// STREAM's scale: c = s * a
+#include "common/elementwise.h"
+
+#define ELEMENT(AT, INDEX) (s * AT(a))
+
+kernel void scale(global const float* restrict a, global float* restrict c, float s, ulong n) {
+  FOR_EACH_ELEMENT(c, n, ELEMENT);
+}

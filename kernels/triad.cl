@@ -1,0 +1,8 @@
+// STREAM's triad: c = a + s * b
+#include "common/elementwise.h"
+
+#define ELEMENT(AT, INDEX) (AT(a) + s * AT(b))
+
+kernel void triad(global const float* restrict a, global const float* restrict b, global float* restrict c, float s, ulong n) {
+  FOR_EACH_ELEMENT(c, n, ELEMENT);
+}

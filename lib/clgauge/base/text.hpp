@@ -1,0 +1,39 @@
+// Numbers and names as people read and type them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clgauge/base/time.hpp"
+
+namespace clgauge {
+
+inline constexpr std::size_t kibi = 1024;
+inline constexpr std::size_t mebi = kibi * kibi;
+inline constexpr std::size_t gibi = kibi * mebi;
+
+/// The most elements that a size or a buffer may have.
+inline constexpr std::size_t max_elements = kibi * gibi;
+
+/// Reads "10000", "1K", "16M" or "2G", with K = 1024. Throws input_error.
+std::size_t parse_size(std::string_view text);
+
+/// "51.8 µs"
+std::string format_time(seconds time);
+/// "3.89 TB/s" from 3.888e12 and "B/s"
+std::string format_rate(double per_second, std::string_view unit);
+/// "64.0 MiB"
+std::string format_bytes(double bytes);
+
+std::string lower_case(std::string_view text);
+std::string trimmed(std::string_view text);
+
+/// The text without control characters, so that a name cannot steer the terminal. `keep` lists exceptions.
+std::string printable(std::string_view text, std::string_view keep = "");
+
+/// "; did you mean 'x'?" if one of `known` is close to `word`, and otherwise the list of them.
+std::string suggestion(std::string_view word, const std::vector<std::string>& known);
+
+}  // namespace clgauge

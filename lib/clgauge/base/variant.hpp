@@ -1,0 +1,26 @@
+// One point of a kernel's tuning space. Kernel files define such points, the tuner picks one, results record it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace clgauge {
+
+struct variant {
+  std::map<std::string, std::int64_t> macros;
+  std::vector<std::size_t> local;  ///< empty: the driver chooses
+  std::size_t size = 0;            ///< n, for a row that chooses its own
+
+  bool operator==(const variant&) const = default;
+};
+
+/// "ITEMS=2 WIDTH=4 local=16x16"
+std::string to_string(const variant& chosen);
+
+/// "-DITEMS=2 -DWIDTH=4"
+std::string macro_options(const variant& chosen);
+
+}  // namespace clgauge

@@ -1,0 +1,70 @@
+#include "clgauge/device/buffer.hpp"
+
+#include <array>
+#include <utility>
+
+#include "clgauge/base/text.hpp"
+
+namespace clgauge {
+
+mapping::mapping(compute::command_queue& queue, const compute::buffer& buffer, cl_map_flags flags, std::size_t bytes)
+    : queue_(queue),
+      buffer_(buffer),
+      bytes_(static_cast<std::byte*>(queue.enqueue_map_buffer(buffer, flags, 0, bytes, mapped_)), bytes) {}
+
+mapping::~mapping() {
+  if (bytes_.empty()) return;
+  clEnqueueUnmapMemObject(queue_.get(), buffer_.get(), bytes_.data(), 0, nullptr, nullptr);
+  clFinish(queue_.get());
+}
+
+compute::event mapping::unmap() { return queue_.enqueue_unmap_buffer(buffer_, std::exchange(bytes_, {}).data()); }
+
+device_region::device_region(session& owner, std::size_t size, cl_mem_flags flags, std::byte* host)
+    : region(size, owner.guard_zones() ? guarded(size) : size),
+      owner_(owner),
+      buffer_(owner.context(), capacity(), flags, host) {}
+
+// Shared memory is used where it lies. A separate memory is reached through pinned staging, since a driver's own
+// path for pageable memory is several times slower.
+void device_region::scan(const visitor& visit) const {
+  if (owner_.info().unified_memory) return visit(0, mapping(owner_.queue(), buffer_, CL_MAP_READ, size()).bytes());
+  for (std::size_t offset = 0; offset < size();) {
+    const auto piece = owner_.staging(size() - offset);
+    // What an earlier reading left here must not pass for the result of one that the driver dropped.
+    for (auto at = std::size_t{0}; at < piece.size(); at += 4 * kibi) piece[at] = ~piece[at];
+    read(offset, piece);
+    visit(offset, piece);
+    offset += piece.size();
+  }
+}
+
+void device_region::read(std::size_t offset, std::span<std::byte> into) const {
+  owner_.queue().enqueue_read_buffer(buffer_, offset, into.size(), into.data());
+}
+
+void device_region::write(std::size_t offset, std::span<const std::byte> from) {
+  auto& queue = owner_.queue();
+  if (from.size() < mebi) {
+    queue.enqueue_write_buffer(buffer_, offset, from.size(), from.data());
+  } else if (owner_.info().unified_memory) {
+    copy_bytes(from, mapping(queue, buffer_, CL_MAP_WRITE, offset + from.size()).bytes().data() + offset);
+  } else {
+    for (std::size_t done = 0; done < from.size();) {
+      const auto piece = owner_.staging(from.size() - done);
+      copy_bytes(from.subspan(done, piece.size()), piece.data());
+      queue.enqueue_write_buffer(buffer_, offset + done, piece.size(), piece.data());
+      done += piece.size();
+    }
+  }
+}
+
+void device_region::fill(std::uint32_t pattern) {
+  const auto whole = capacity() / fill_alignment * fill_alignment;
+  std::array<std::uint32_t, fill_alignment / sizeof pattern> wide{};
+  wide.fill(pattern);
+  if (whole > 0) owner_.queue().enqueue_fill_buffer(buffer_, wide.data(), sizeof wide, 0, whole);
+  if (const auto rest = capacity() - whole; rest > 0) write(whole, std::as_bytes(std::span(wide)).first(rest));
+}
+
+}  // namespace clgauge

@@ -1,0 +1,48 @@
+// A device buffer as a region, so that it is poisoned, guarded and checked like host memory.
+#pragma once
+
+#include "clgauge/base/region.hpp"
+#include "clgauge/device/session.hpp"
+
+namespace clgauge {
+
+/// A buffer that is mapped for as long as this lives.
+class mapping {
+ public:
+  mapping(compute::command_queue& queue, const compute::buffer& buffer, cl_map_flags flags, std::size_t bytes);
+  mapping(const mapping&) = delete;
+  mapping& operator=(const mapping&) = delete;
+  ~mapping();
+
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+  [[nodiscard]] const compute::event& mapped() const { return mapped_; }
+  /// Ends the mapping early, without waiting.
+  compute::event unmap();
+
+ private:
+  compute::command_queue& queue_;
+  const compute::buffer& buffer_;
+  compute::event mapped_;
+  std::span<std::byte> bytes_;
+};
+
+/// Every member but fill blocks until it is done.
+class device_region final : public region {
+ public:
+  /// `host`, for the flags that take a host pointer, must have a guard zone too.
+  device_region(session& owner, std::size_t size, cl_mem_flags flags = CL_MEM_READ_WRITE, std::byte* host = nullptr);
+
+  [[nodiscard]] const compute::buffer& buffer() const { return buffer_; }
+
+  void scan(const visitor& visit) const override;
+  void read(std::size_t offset, std::span<std::byte> into) const override;
+  void write(std::size_t offset, std::span<const std::byte> from) override;
+
+ private:
+  void fill(std::uint32_t pattern) override;
+
+  session& owner_;
+  compute::buffer buffer_;
+};
+
+}  // namespace clgauge

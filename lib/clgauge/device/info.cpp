@@ -1,0 +1,77 @@
+#include "clgauge/device/info.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <tuple>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/files.hpp"
+#include "clgauge/base/host.hpp"
+#include "clgauge/base/text.hpp"
+
+namespace clgauge {
+namespace {
+
+bool matches(const device_info& device, const std::string& wanted) {
+  if (wanted == "all" || wanted == "best") return true;
+  if (wanted == "cpu" || wanted == "gpu") return device.type == wanted;
+  if (wanted.find(':') != std::string::npos && wanted.find_first_not_of("0123456789:") == std::string::npos)
+    return device.address() == wanted;
+  return !wanted.empty() && (lower_case(device.name).find(wanted) != std::string::npos ||
+                             lower_case(device.platform).find(wanted) != std::string::npos);
+}
+
+auto promise(const device_info& device) {
+  return std::tuple(device.type == "gpu", !device.unified_memory, device.compute_units * device.clock_mhz);
+}
+
+double link_limit(const std::string& pci_address) {
+  if (pci_address.empty()) return 0;
+  const auto attribute = [&](const char* name) {
+    return std::strtod(read_system_line(std::filesystem::path("/sys/bus/pci/devices") / pci_address / name).c_str(),
+                       nullptr);
+  };
+  // The card's best, not its present speed: an idle link slows down, and a slow slot is what a user wants to see.
+  const double gigatransfers = attribute("max_link_speed");
+  const double coding = gigatransfers < 8 ? 8.0 / 10 : 128.0 / 130;
+  const double lanes = attribute("max_link_width");
+  return lanes <= 32 ? gigatransfers * 1e9 * coding / 8 * lanes : 0;
+}
+
+}  // namespace
+
+std::vector<std::size_t> select_devices(const std::vector<device_info>& devices, std::string_view wanted) {
+  const auto word = lower_case(trimmed(wanted));
+  std::vector<std::size_t> chosen;
+  std::string present;
+  for (std::size_t at = 0; at < devices.size(); ++at) {
+    if (matches(devices[at], word)) chosen.push_back(at);
+    present += fmt::format("\n  {} {} ({})", devices[at].address(), devices[at].name, devices[at].type);
+  }
+  if (chosen.empty()) throw input_error(fmt::format("no device matches '{}'; this machine has:{}", wanted, present));
+  if (word == "best") return {std::ranges::max(chosen, {}, [&](std::size_t at) { return promise(devices[at]); })};
+  return chosen;
+}
+
+std::size_t assumed_cache_bytes(const device_info& device) {
+  // A CPU's driver reports one of what may be many L3 caches.
+  if (device.is_cpu()) return std::max({device.cache_bytes, host_cache_bytes(), mebi});
+  return std::max(device.cache_bytes, 64 * mebi);
+}
+
+theoretical_limits limits_of(const device_info& device) {
+  theoretical_limits limits{0, 0, link_limit(device.pci_address)};
+  // Other makers do not tell the lanes in a compute unit, and a CPU reports its base clock, not the one it runs at.
+  const int capability = device.nvidia_capability;
+  if (capability < 50 || capability > 121) return limits;
+  const auto among = [&](std::initializer_list<int> list) { return std::ranges::count(list, capability) > 0; };
+  const double fp32_lanes = among({60, 70, 72, 75, 80}) ? 64 : 128;
+  const double per_lane = 2e6 * static_cast<double>(device.compute_units * device.clock_mhz);
+  limits.fp32 = fp32_lanes * per_lane;
+  if (among({60, 70, 80, 90, 100})) limits.fp64 = limits.fp32 / 2;
+  return limits;
+}
+
+}  // namespace clgauge

@@ -1,0 +1,68 @@
+#include "clgauge/device/session.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "clgauge/base/digest.hpp"
+#include "clgauge/base/text.hpp"
+
+namespace clgauge {
+namespace {
+
+constexpr std::size_t min_staging = 4 * mebi;
+constexpr std::size_t max_staging = 64 * mebi;
+
+// Boost.Compute's own program caches ignore the source.
+std::string program_key(const std::string& source, const std::string& options) { return fingerprint(source) + options; }
+
+}  // namespace
+
+session::session(const compute::device& device, bool guard_zones)
+    : device_(device), info_(describe(device)), guard_zones_(guard_zones), context_(device) {}
+
+compute::command_queue& session::queue(std::size_t index) {
+  return queues_.try_emplace(index, context_, device_, compute::command_queue::enable_profiling).first->second;
+}
+
+void session::finish() {
+  for (auto& entry : queues_) entry.second.finish();
+}
+
+const compute::program& session::program(const std::string& source, const std::string& options) {
+  const auto key = program_key(source, options);
+  if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
+  auto program = compute::program::create_with_source(source, context_);
+  auto all_options = "-cl-kernel-arg-info " + options;
+  if (info_.nvidia_capability > 0) all_options += fmt::format(" -DCLGAUGE_NVIDIA={}", info_.nvidia_capability);
+  try {
+    program.build(all_options);
+  } catch (const compute::opencl_error& error) {
+    throw build_error(fmt::format("the build failed ({}):\n{}", error.what(), trimmed(program.build_log())));
+  }
+  return programs_[key] = program;
+}
+
+bool session::is_built(const std::string& source, const std::string& options) const {
+  return programs_.contains(program_key(source, options));
+}
+
+std::shared_ptr<std::byte> session::allocate_pinned(std::size_t bytes) {
+  // OpenCL has no call for this: a mapped ALLOC_HOST_PTR buffer is what drivers pin.
+  const compute::buffer backing(context_, bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+  auto* memory = static_cast<std::byte*>(queue().enqueue_map_buffer(backing, CL_MAP_READ | CL_MAP_WRITE, 0, bytes));
+  return {memory, [backing, owner = queue()](std::byte* mapped) {
+            clEnqueueUnmapMemObject(owner.get(), backing.get(), mapped, 0, nullptr, nullptr);
+            clFinish(owner.get());
+          }};
+}
+
+std::span<std::byte> session::staging(std::size_t wanted) {
+  if (const auto bytes = std::clamp(std::bit_ceil(wanted), min_staging, max_staging); bytes > staging_bytes_) {
+    staging_ = allocate_pinned(bytes);
+    staging_bytes_ = bytes;
+  }
+  return {staging_.get(), std::min(wanted, staging_bytes_)};
+}
+
+}  // namespace clgauge

@@ -1,0 +1,56 @@
+// An open device: its context, its profiling queues and the programs built for it.
+#pragma once
+
+#include <boost/compute/command_queue.hpp>
+#include <boost/compute/kernel.hpp>
+#include <boost/compute/program.hpp>
+#include <map>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include "clgauge/device/query.hpp"
+
+namespace clgauge {
+
+/// The message holds the compiler's log.
+struct build_error : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+class session {
+ public:
+  /// Without guard zones, a sanitizer sees an overrun for itself.
+  explicit session(const compute::device& device, bool guard_zones = true);
+
+  [[nodiscard]] const device_info& info() const { return info_; }
+  [[nodiscard]] const compute::device& device() const { return device_; }
+  [[nodiscard]] const compute::context& context() const { return context_; }
+  [[nodiscard]] bool guard_zones() const { return guard_zones_; }
+
+  /// In-order queues. All work goes to the first, unless it is meant to overlap.
+  compute::command_queue& queue(std::size_t index = 0);
+  void finish();
+
+  /// Builds each source with each set of options once. Throws build_error.
+  const compute::program& program(const std::string& source, const std::string& options);
+  [[nodiscard]] bool is_built(const std::string& source, const std::string& options) const;
+
+  /// Page-locked host memory, which a device reads and writes directly. It must not outlive the session.
+  std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes);
+  /// Pinned memory to pass data through, valid until the next call; shorter than `wanted` if that is large.
+  std::span<std::byte> staging(std::size_t wanted);
+
+ private:
+  compute::device device_;
+  device_info info_;
+  bool guard_zones_;
+  compute::context context_;
+  std::map<std::size_t, compute::command_queue> queues_;
+  std::map<std::string, compute::program> programs_;
+  std::shared_ptr<std::byte> staging_;
+  std::size_t staging_bytes_ = 0;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,40 @@
+#include "clgauge/measure/cache_flush.hpp"
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/spec/source.hpp"
+
+namespace clgauge {
+
+void require_beyond_cache(const device_facts& facts) {
+  if (facts.beyond_cache == 0)
+    throw unsupported("the device is too small or too slow for a buffer well beyond its caches");
+}
+
+cache_flush::cache_flush(workbench& bench) : bench_(bench) {
+  require_beyond_cache(bench.facts);
+  const auto bytes = bench.facts.beyond_cache / 2;
+  // The flush has a room of its own, so that it pushes none of the row's arrays out of stock.
+  bench.supplies.add_to_limit(bytes);
+  lines_ = bench.supplies.get<device_region>("flush", bytes, [&] {
+    auto made = std::make_shared<device_region>(bench.device, bytes);
+    made->poison();
+    return made;
+  });
+  kernel_ =
+      compute::kernel(bench.device.program(source_with_includes({"kernels/internal/flush.cl", true}), ""), "flush");
+  kernel_.set_arg(0, lines_->buffer());
+  count_ = last_word();
+}
+
+cl_uint cache_flush::last_word() const {
+  cl_uint word = 0;
+  lines_->read(lines_->size() - sizeof word, std::as_writable_bytes(std::span(&word, 1)));
+  return word;
+}
+
+void cache_flush::run() {
+  bench_.device.queue().enqueue_1d_range_kernel(kernel_, 0, lines_->size() / sizeof(cl_uint4), 0);
+  if (last_word() != ++count_) throw wrong_result("the kernel that flushes the cache did not run");
+}
+
+}  // namespace clgauge

@@ -1,0 +1,151 @@
+#include "clgauge/measure/meter.hpp"
+
+#include <fmt/format.h>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/measure/sampler.hpp"
+#include "clgauge/measure/summarise.hpp"
+#include "clgauge/measure/survey.hpp"
+
+namespace clgauge {
+namespace {
+
+/// A default size is left out if one launch would take longer.
+constexpr seconds longest_default_launch{0.5};
+/// Even a simple kernel's element takes a simulator about this many of the survey's steps.
+constexpr double steps_per_element = 8;
+
+/// The device or the host ran out of memory after all.
+struct out_of_memory : unsupported {
+  using unsupported::unsupported;
+};
+
+row_outcome without_result(const row& subject, status outcome, std::string reason) {
+  return {std::nullopt, unmeasured_row{subject.name(), outcome, std::move(reason)}};
+}
+
+}  // namespace
+
+meter::meter(workbench& bench, const device_traits& traits, const timing_loop& loop,
+             const std::function<void(const std::string&)>& announce)
+    : bench_(bench),
+      traits_(traits),
+      loop_(loop),
+      announce_(announce),
+      tuner_(bench, loop, traits.clock_fault.empty(), announce) {
+  bench.facts = facts_of(bench.device.info(), traits);
+  bench.zero_copy = traits.zero_copy;
+}
+
+void meter::require_feasible(const row& subject) const {
+  const seconds launch(static_cast<double>(subject.size) * steps_per_element / traits_.steps_per_second);
+  if (bench_.facts.slow && subject.default_size && subject.kernel && launch > longest_default_launch) {
+    throw unsupported(
+        fmt::format("a launch would take about {} on this device; name the size with --sizes to run it all the same",
+                    format_time(launch)));
+  }
+}
+
+measurement meter::measure(const row& subject, const row_request& request) {
+  if (!traits_.fault.empty()) throw std::runtime_error(traits_.fault);
+  const auto choice =
+      request.pinned ? tuner::choice{*request.pinned, std::nullopt} : tuner_.choose(subject, request.exhaustive);
+  announce_(to_string(choice.chosen));
+  const auto made = subject.make(bench_, choice.chosen);
+  sampler taker(bench_, *made, loop_, subject.cold, traits_.clock_fault.empty());
+  const auto& declared = taker.declared();
+
+  auto report = taker.check();
+  // The ceilings are the headlines, and there are few of them.
+  const seconds budget(request.budget * (subject.size == 0 ? 3 : 1));
+  taker.warm_up(budget / 10);
+  taker.collect({.budget = budget,
+                 .patience = std::max(3 * budget, seconds(0.04)),
+                 .min_time = seconds(request.min_time),
+                 .min_samples = request.min_samples});
+  // On a busy machine, one undisturbed sample is enough to clear the clock.
+  for (std::size_t count = 8; count <= 64 && events_look_short(taker.samples(), declared, traits_); count *= 2) {
+    taker.collect({.budget = {}, .enough = count, .patience = seconds(2)});
+  }
+  report.max_error = std::max(report.max_error, taker.check().max_error);
+
+  auto row = summarise(taker.samples(), declared, traits_);
+  row.name = subject.name();
+  row.cpu_time = taker.cpu_time().count() * 1e9 / static_cast<double>(row.iterations) / declared.units;
+  row.fits_cache =
+      !subject.cold && declared.footprint > 0 && declared.footprint <= 2 * assumed_cache_bytes(bench_.device.info());
+  row.check = report;
+  row.tuning = choice.report;
+  return row;
+}
+
+row_outcome meter::check(const row& subject, const row_request& request) {
+  measurement passed{subject.name()};
+  row_outcome outcome;
+  std::size_t checked = 0;
+  std::exception_ptr obstacle;
+  const auto variants = tuner_.variants_to_check(subject, request.exhaustive);
+  for (const auto& candidate : variants) {
+    announce_(to_string(candidate));
+    try {
+      const auto made = subject.make(bench_, candidate);
+      sampler taker(bench_, *made, loop_, false, false);
+      // Twice, with different poison: an integer that was never written could equal one of them.
+      if (bench_.device.guard_zones()) taker.check();
+      const auto report = taker.check();
+      passed.check = {report.elements, std::max(passed.check.max_error, report.max_error)};
+      if (checked++ == 0 && request.show > 0) outcome.shown = made->show(request.show);
+    } catch (const unsupported&) {
+      obstacle = std::current_exception();
+    } catch (const wrong_result& error) {
+      throw wrong_result(subject.tuned ? fmt::format("with {}: {}", to_string(candidate), error.what()) : error.what());
+    }
+  }
+  if (checked == 0) std::rethrow_exception(obstacle);
+  if (subject.tuned) passed.tuning = {variants.size(), checked};
+  outcome.measured = passed;
+  return outcome;
+}
+
+row_outcome meter::attempt(const row& subject, const row_request& request) {
+  try {
+    require_feasible(subject);
+    return request.check_only ? check(subject, request) : row_outcome{measure(subject, request)};
+  } catch (const std::bad_alloc&) {
+    throw out_of_memory("the host ran out of memory");
+  } catch (const compute::opencl_error& error) {
+    const auto code = error.error_code();
+    if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_HOST_MEMORY && code != CL_INVALID_BUFFER_SIZE)
+      throw;
+    throw out_of_memory(fmt::format("the driver could not allocate the buffers: {}", error.what()));
+  }
+}
+
+row_outcome meter::run(const row& subject, const row_request& request) {
+  try {
+    try {
+      return attempt(subject, request);
+    } catch (const out_of_memory&) {
+      // What is in stock for other rows may be all that stands in the way.
+      bench_.supplies.clear();
+      return attempt(subject, request);
+    }
+  } catch (const unsupported& error) {
+    bench_.device.finish();
+    return without_result(subject, status::unsupported, error.what());
+  } catch (const wrong_result& error) {
+    return without_result(subject, status::wrong, error.what());
+  } catch (const input_error& error) {
+    auto outcome = without_result(subject, status::failed, error.what());
+    outcome.bad_input = true;
+    return outcome;
+  } catch (const compute::opencl_error& error) {
+    return without_result(subject, status::failed,
+                          fmt::format("OpenCL error {}: {}", error.error_code(), error.what()));
+  } catch (const std::exception& error) {
+    return without_result(subject, status::failed, error.what());
+  }
+}
+
+}  // namespace clgauge

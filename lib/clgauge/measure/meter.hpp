@@ -1,0 +1,30 @@
+// Takes rows through tuning, checking and sampling on one open device. Here exceptions become outcomes.
+#pragma once
+
+#include "clgauge/measure/request.hpp"
+#include "clgauge/measure/traits.hpp"
+#include "clgauge/measure/tuner.hpp"
+
+namespace clgauge {
+
+class meter {
+ public:
+  meter(workbench& bench, const device_traits& traits, const timing_loop& loop,
+        const std::function<void(const std::string&)>& announce);
+
+  row_outcome run(const row& subject, const row_request& request);
+
+ private:
+  void require_feasible(const row& subject) const;
+  row_outcome attempt(const row& subject, const row_request& request);
+  row_outcome check(const row& subject, const row_request& request);
+  measurement measure(const row& subject, const row_request& request);
+
+  workbench& bench_;
+  device_traits traits_;
+  const timing_loop& loop_;
+  std::function<void(const std::string&)> announce_;
+  tuner tuner_;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,134 @@
+#include "clgauge/measure/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <random>
+#include <set>
+
+namespace clgauge {
+namespace {
+
+/// A space this small is simply tried in full.
+constexpr std::size_t few_points = 6;
+/// Without a guide, the search tries this share of the space, within these bounds.
+constexpr double unguided_share = 0.35;
+constexpr std::size_t unguided_fewest = 16;
+constexpr std::size_t unguided_most = 300;
+/// A guided climb moves on only for a gain that is more than a steady device's noise.
+constexpr double worthwhile = 0.995;
+
+class searcher {
+ public:
+  explicit searcher(const search_problem& problem) : problem_(problem), order_(problem.places.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::shuffle(order_, std::mt19937(1));
+  }
+
+  void run() {
+    for (const auto start : problem_.starts) visit(start);
+    if (order_.size() <= few_points) return scatter(few_points);
+    if (!problem_.guided) return explore();
+    for (std::size_t tried = 1; ranking_.empty() && tried <= order_.size(); ++tried) scatter(tried);
+    if (!ranking_.empty()) climb(ranking_.begin()->second);
+  }
+
+ private:
+  void visit(std::size_t point) {
+    if (times_.contains(point)) return;
+    const auto time = problem_.time_of(point);
+    times_[point] = time.value_or(HUGE_VAL);
+    if (time) ranking_.emplace(*time, point);
+  }
+
+  /// Tries points at random until `total` have been tried.
+  void scatter(std::size_t total) {
+    for (; scattered_ < order_.size() && times_.size() < total; ++scattered_) {
+      if (!problem_.skip(order_[scattered_])) visit(order_[scattered_]);
+    }
+  }
+
+  /// For each coordinate and direction, the nearest point that lies that way. Where constraints tie coordinates
+  /// together, it differs in others too.
+  [[nodiscard]] std::vector<std::size_t> neighbours(std::size_t centre) const {
+    const auto& here = problem_.places[centre];
+    std::map<std::pair<std::size_t, bool>, std::pair<int, std::size_t>> nearest;
+    for (std::size_t point = 0; point < problem_.places.size(); ++point) {
+      const auto& there = problem_.places[point];
+      int distance = 0;
+      for (std::size_t axis = 0; axis < here.size(); ++axis)
+        distance += there[axis] == here[axis] ? 0 : 100 + std::abs(there[axis] - here[axis]);
+      for (std::size_t axis = 0; axis < here.size(); ++axis) {
+        if (there[axis] == here[axis]) continue;
+        auto& best = nearest.try_emplace({axis, there[axis] > here[axis]}, INT32_MAX, centre).first->second;
+        if (distance < best.first && !problem_.skip(point)) best = {distance, point};
+      }
+    }
+    std::vector<std::size_t> points;
+    points.reserve(nearest.size());
+    for (const auto& entry : nearest) points.push_back(entry.second.second);
+    return points;
+  }
+
+  void climb(std::size_t centre) {
+    for (;;) {
+      for (const auto point : neighbours(centre)) visit(point);
+      const auto [time, best] = *ranking_.begin();
+      if (time >= worthwhile * times_[centre]) return;
+      centre = best;
+    }
+  }
+
+  /// A scatter to find the valleys; then always one more neighbour of the best point that has any left.
+  void explore() {
+    const auto size = static_cast<double>(order_.size());
+    const auto budget = std::clamp(static_cast<std::size_t>(unguided_share * size), unguided_fewest, unguided_most);
+    scatter(budget / 4);
+    std::set<std::size_t> spent;
+    while (times_.size() < budget) {
+      const auto best =
+          std::ranges::find_if(ranking_, [&](const auto& entry) { return !spent.contains(entry.second); });
+      if (best == ranking_.end()) {
+        if (scattered_ == order_.size()) return;
+        scatter(times_.size() + 1);
+        continue;
+      }
+      const auto around = neighbours(best->second);
+      const auto fresh = std::ranges::find_if(around, [&](std::size_t point) { return !times_.contains(point); });
+      if (fresh == around.end()) {
+        spent.insert(best->second);
+      } else {
+        visit(*fresh);
+      }
+    }
+  }
+
+  const search_problem& problem_;
+  std::vector<std::size_t> order_;
+  std::size_t scattered_ = 0;
+  std::map<std::size_t, double> times_;
+  std::multimap<double, std::size_t> ranking_;
+};
+
+}  // namespace
+
+void search(const search_problem& problem) { searcher(problem).run(); }
+
+std::vector<std::size_t> covering_points(const std::vector<std::vector<int>>& places) {
+  std::set<std::pair<std::size_t, int>> covered;
+  const auto news = [&](const std::vector<int>& place) {
+    std::size_t count = 0;
+    for (std::size_t axis = 0; axis < place.size(); ++axis) count += covered.contains({axis, place[axis]}) ? 0 : 1;
+    return count;
+  };
+  std::vector<std::size_t> points;
+  for (auto next = places.begin(); next != places.end() && news(*next) > 0;
+       next = std::ranges::max_element(places, {}, news)) {
+    points.push_back(static_cast<std::size_t>(next - places.begin()));
+    for (std::size_t axis = 0; axis < next->size(); ++axis) covered.emplace(axis, (*next)[axis]);
+  }
+  return points;
+}
+
+}  // namespace clgauge

@@ -1,0 +1,28 @@
+// Finds a fast point in a tuning space while trying few of them. It knows only coordinates and times.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace clgauge {
+
+struct search_problem {
+  std::vector<std::vector<int>> places;
+  /// Tried first, in this order.
+  std::vector<std::size_t> starts;
+  /// The first start is known to be near the best, so that climbing from there is enough.
+  bool guided = false;
+  /// The time of a point, or nothing if it cannot run. Each point is asked about at most once.
+  std::function<std::optional<double>(std::size_t point)> time_of;
+  /// Points that are not worth their cost.
+  std::function<bool(std::size_t point)> skip = [](std::size_t) { return false; };
+};
+
+void search(const search_problem& problem);
+
+/// A few points among which every value of every coordinate occurs. The first point is one of them.
+std::vector<std::size_t> covering_points(const std::vector<std::vector<int>>& places);
+
+}  // namespace clgauge

@@ -1,0 +1,121 @@
+#include "clgauge/measure/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "clgauge/base/host.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/measure/clock_audit.hpp"
+#include "clgauge/measure/sampler.hpp"
+#include "clgauge/workload/dispatch.hpp"
+#include "clgauge/workload/transfer.hpp"
+
+namespace clgauge {
+namespace {
+
+/// Long enough for overheads to be a small part of it.
+constexpr seconds long_enough{1.5e-3};
+/// Longer than a scheduler keeps a thread waiting, and far shorter than any watchdog.
+constexpr seconds longest{0.1};
+constexpr double slowest_hardware = 2e7;
+
+seconds least(const std::vector<sample>& samples, seconds sample::*figure) {
+  return std::ranges::min(samples, {}, figure).*figure;
+}
+
+class surveyor {
+ public:
+  surveyor(workbench& bench, const timing_loop& loop) : bench_(bench), loop_(loop) {}
+
+  device_traits run() {
+    traits_.clock_fault = attempt([&] { return try_kernels(); });
+    traits_.transfer_clock_fault = attempt([&] { return try_transfers(); });
+    return traits_;
+  }
+
+ private:
+  template <typename Audit>
+  static std::string attempt(Audit audit) {
+    try {
+      return audit();
+    } catch (const std::exception& error) {
+      return fmt::format("the clock could not be audited: {}", error.what());
+    }
+  }
+
+  std::vector<sample> take(const std::unique_ptr<workload>& subject, std::size_t count) {
+    sampler taker(bench_, *subject, loop_, false, false);
+    taker.check();
+    taker.collect({.budget = {}, .enough = count, .patience = seconds(0.3), .min_samples = 2});
+    return taker.samples();
+  }
+
+  [[nodiscard]] seconds overhead() const { return seconds(2 * traits_.roundtrip + 50e-6); }
+
+  std::string try_kernels() {
+    const auto brief = take(make_spin(bench_, 0), 24);
+    traits_.tick = clock_tick(brief).count();
+    traits_.roundtrip = least(brief, &sample::host).count();
+    for (std::uint32_t steps = 4 * kibi;; steps *= 4) {
+      const auto samples = take(make_spin(bench_, steps), 3);
+      const auto host = least(samples, &sample::host);
+      const auto afterwards = least(samples, &sample::confirming);
+      const bool last = host + afterwards > longest || steps >= gibi;
+      if (host + afterwards < long_enough + 10 * seconds(traits_.roundtrip) && !last) continue;
+      if (afterwards > host) {
+        if (!last) continue;
+        traits_.fault = fmt::format(
+            "the driver's wait returns before the work is done: after {}, and then reading the result takes {}",
+            format_time(host), format_time(afterwards));
+      }
+      traits_.steps_per_second =
+          steps / (host + afterwards).count() * static_cast<double>(bench_.device.info().compute_units);
+      if (auto fault = duration_fault(samples, seconds(traits_.tick)); !fault.empty()) return fault;
+      if (events_cover_work(samples, 0.9, overhead())) return {};
+      if (last) return coverage_fault(samples);
+    }
+  }
+
+  std::string try_transfers() {
+    const auto floats = std::min(4 * mebi, bench_.device.info().max_allocation_bytes / 16);
+    const auto reading = make_read(bench_, host_memory::pinned, floats);
+    auto read = take(reading, 4);
+    // A mapping that moves the data cannot be much quicker than a read of it.
+    const auto mapping_time = [&](std::size_t size) {
+      return least(take(make_read(bench_, host_memory::mapped, size), 4), &sample::host);
+    };
+    traits_.zero_copy = mapping_time(floats) - mapping_time(kibi) < least(read, &sample::host) / 4;
+    for (const auto start = host_clock::now(); !events_cover_work(read, 0.75, overhead()); read = take(reading, 16)) {
+      if (!traits_.clock_fault.empty()) return {};
+      if (since(start) > 5 * longest) return coverage_fault(read);
+    }
+    return {};
+  }
+
+  workbench& bench_;
+  const timing_loop& loop_;
+  device_traits traits_;
+};
+
+}  // namespace
+
+device_traits survey(workbench& bench, const timing_loop& loop) { return surveyor(bench, loop).run(); }
+
+device_facts facts_of(const device_info& device, const device_traits& traits) {
+  device_facts facts{!device.is_cpu(),
+                     traits.steps_per_second / static_cast<double>(device.compute_units) < slowest_hardware,
+                     device.compute_units};
+  const auto cache = assumed_cache_bytes(device);
+  // A GPU needs more, so that the start and the end of a launch are a small part of it.
+  const auto wanted = std::bit_ceil(cache * (facts.gpu ? 16 : 8));
+  const auto room =
+      std::min({device.max_allocation_bytes / 2, device.memory_bytes / 4, free_host_memory() / 4, 4 * gibi});
+  facts.beyond_cache = facts.slow ? mebi : std::bit_floor(std::min(wanted, room));
+  // A small GPU has a small cache, whatever it reports.
+  if (facts.beyond_cache < 4 * (facts.gpu || facts.slow ? std::max(device.cache_bytes, mebi / 4) : cache))
+    facts.beyond_cache = 0;
+  return facts;
+}
+
+}  // namespace clgauge

@@ -1,0 +1,21 @@
+// What trying a device showed, as against what its driver claims. Found once, and handed to each later worker.
+#pragma once
+
+#include <string>
+
+namespace clgauge {
+
+struct device_traits {
+  /// Why no figure from this device can be believed.
+  std::string fault;
+  /// Why its events cannot be believed: any of them, or those of transfers.
+  std::string clock_fault = "the clock was not audited";
+  std::string transfer_clock_fault;
+  double tick = 0;       ///< of its clock, in seconds
+  double roundtrip = 0;  ///< the shortest launch and wait, in seconds
+  /// Dependent operations a second, over all compute units: a floor for the elements that it gets through.
+  double steps_per_second = 1e9;
+  bool zero_copy = false;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,158 @@
+#include "clgauge/measure/tuner.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <bit>
+#include <cmath>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/measure/sampler.hpp"
+#include "clgauge/measure/search.hpp"
+#include "clgauge/spec/variants.hpp"
+#include "clgauge/workload/bound_kernel.hpp"
+
+namespace clgauge {
+namespace {
+
+/// A launch of a ceiling lasts one to two of these: its overhead is a small part, and no watchdog notices it.
+constexpr double ceiling_launch = 2e-3;
+constexpr seconds longest_search{120};
+constexpr seconds longest_slow_search{2};
+
+}  // namespace
+
+std::size_t tuner::first_size(const row& subject) const {
+  const auto& peak = subject.kernel->peak;
+  if (!peak) return subject.size;
+  require_features(bench_.device.info(), *subject.kernel);
+  if (peak->size.names().contains("beyond_cache")) require_beyond_cache(bench_.facts);
+  return evaluate_count(peak->size, bench_.facts.numbers());
+}
+
+double tuner::trial(const row& subject, const variant& candidate, double best) {
+  announce_(to_string(candidate));
+  const auto made = subject.make(bench_, candidate);
+  sampler taker(bench_, *made, loop_, subject.cold, trust_events_);
+  taker.check();
+  taker.collect({.budget = {}, .enough = 1});
+  const auto hopeless = [&](double factor) { return std::ranges::min(taker.times()) > factor * best + 20e-6; };
+  if (!hopeless(2.5)) taker.collect({.budget = {}, .enough = 2});
+  if (!hopeless(1.3)) taker.collect({.precision = 0.005, .budget = seconds(1.5e-3), .enough = 4});
+  // Whatever disturbs a sample makes it longer.
+  return quantile(taker.times(), 0.25);
+}
+
+std::size_t tuner::grow(const row& subject, variant candidate) {
+  for (;;) {
+    double time = 0;
+    try {
+      time = trial(subject, candidate, 0);
+    } catch (const unsupported&) {
+      return std::max(candidate.size / 2, first_size(subject));
+    }
+    if (time >= ceiling_launch || candidate.size >= gibi) return candidate.size;
+    candidate.size *= std::bit_floor(static_cast<std::size_t>(std::clamp(ceiling_launch / time, 2.0, 64.0)));
+  }
+}
+
+tuning_report tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
+  const auto& file = *subject.kernel;
+  const auto space = list_variants(file, bench_.facts, n);
+  const auto deadline = host_clock::now() + (bench_.facts.slow ? longest_slow_search : longest_search);
+  tuning_report report{space.variants.size()};
+  std::exception_ptr first_failure;
+  double best = HUGE_VAL;
+
+  search_problem problem{space.places};
+  problem.time_of = [&](std::size_t point) -> std::optional<double> {
+    auto candidate = space.variants[point];
+    if (file.peak) candidate.size = n;
+    ++report.tried;
+    try {
+      const double time = trial(subject, candidate, best);
+      spdlog::debug("{}: {}: {}", subject.name(), to_string(candidate), format_time(seconds(time)));
+      best = std::min(best, time);
+      report.ranking.push_back({candidate, time * 1e9});
+      return time;
+    } catch (const input_error&) {
+      throw;
+    } catch (const unsupported&) {
+      if (!first_failure) first_failure = std::current_exception();
+    } catch (const std::exception& error) {
+      if (report.rejected.empty()) first_failure = std::current_exception();
+      report.rejected.push_back({candidate, 0, error.what()});
+      // It may have damaged the inputs that the next variant would get.
+      bench_.supplies.clear();
+    }
+    return std::nullopt;
+  };
+
+  // After one size, the others start from its winner. If the file gives a start too, they build nothing new.
+  const auto earlier = winners_.find(subject.family);
+  const auto again =
+      earlier == winners_.end() ? space.variants.end() : std::ranges::find(space.variants, earlier->second);
+  if (again != space.variants.end()) {
+    problem.starts.push_back(static_cast<std::size_t>(again - space.variants.begin()));
+  } else if (space.start) {
+    problem.starts.push_back(*space.start);
+  }
+  problem.guided = space.start.has_value();
+  const bool build_nothing = problem.guided && again != space.variants.end();
+  // The plain variant competes, so that the tuned row is never the slower one. A ceiling has no plain row.
+  if (!file.peak || problem.starts.empty()) problem.starts.push_back(0);
+  problem.skip = [&](std::size_t point) {
+    const bool unwanted = (point == 0 && file.peak && problem.guided) || host_clock::now() > deadline;
+    return unwanted ||
+           (build_nothing && !bench_.device.is_built(file.source, build_options(file, space.variants[point])));
+  };
+
+  if (exhaustive) {
+    for (std::size_t point = 0; point < space.variants.size(); ++point) problem.time_of(point);
+  } else {
+    search(problem);
+  }
+  if (report.ranking.empty()) std::rethrow_exception(first_failure);
+  std::ranges::stable_sort(report.ranking, {}, &tuning_report::trial::time);
+  return report;
+}
+
+tuner::choice tuner::choose(const row& subject, bool exhaustive) {
+  if (!subject.kernel) return {};
+  const auto& file = *subject.kernel;
+  auto n = first_size(subject);
+  choice result{plain_variant(file, bench_.facts, n), std::nullopt};
+  const bool grows = file.peak && file.peak->grow;
+  if (grows) {
+    const auto space = list_variants(file, bench_.facts, n);
+    auto start = space.variants[space.start.value_or(0)];
+    start.size = n;
+    n = grow(subject, start);
+  }
+  if (subject.tuned) {
+    result.report = rank(subject, n, exhaustive);
+    result.chosen = winners_[subject.family] = result.report->ranking.front().tried;
+  }
+  if (file.peak) result.chosen.size = n;
+  if (grows && result.report && result.report->ranking.front().time < ceiling_launch / 2 * 1e9)
+    result.chosen.size = grow(subject, result.chosen);
+  return result;
+}
+
+std::vector<variant> tuner::variants_to_check(const row& subject, bool exhaustive) {
+  if (!subject.kernel) return {{}};
+  const auto n = first_size(subject);
+  std::vector variants{plain_variant(*subject.kernel, bench_.facts, n)};
+  if (subject.tuned) {
+    const auto space = list_variants(*subject.kernel, bench_.facts, n);
+    variants = space.variants;
+    if (!exhaustive) {
+      variants.clear();
+      for (const auto point : covering_points(space.places)) variants.push_back(space.variants[point]);
+    }
+  }
+  for (auto& each : variants) each.size = subject.kernel->peak ? n : 0;
+  return variants;
+}
+
+}  // namespace clgauge

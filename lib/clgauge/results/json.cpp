@@ -1,0 +1,168 @@
+#include "clgauge/results/json.hpp"
+
+#include <cmath>
+
+#include "clgauge/results/json_fields.hpp"
+
+namespace clgauge {
+namespace {
+
+/// For keys that are left out where they have nothing to say.
+template <typename T>
+void write_unless_empty(json& out, const char* key, const T& value) {
+  if (value != T{}) out[key] = value;
+}
+
+void require_finite(const json& value) {
+  if (value.is_number_float() && !std::isfinite(value.get<double>()))
+    throw std::logic_error("a result is not a finite number");
+  if (!value.is_structured()) return;
+  for (const auto& inner : value) require_finite(inner);
+}
+
+}  // namespace
+
+CLGAUGE_JSON_LINKED(, check_report, elements, max_error)
+CLGAUGE_JSON_LINKED(, device_info, name, platform, driver, type, vendor, version, platform_index, device_index,
+                    compute_units, clock_mhz, memory_bytes, max_allocation_bytes, cache_bytes, local_memory_bytes,
+                    unified_memory, little_endian, embedded_profile, nvidia_capability, pci_address, features)
+CLGAUGE_JSON(roofline, bound, share)
+CLGAUGE_JSON(host_info::cache, type, level, size, num_sharing)
+CLGAUGE_JSON(run_settings, filter, sizes, kernels, cache, tune, rounds)
+
+void to_json(json& out, const variant& chosen) {
+  out = chosen.macros;
+  if (!chosen.local.empty()) out["local"] = chosen.local.size() == 1 ? json(chosen.local[0]) : json(chosen.local);
+  write_unless_empty(out, "n", chosen.size);
+}
+
+void from_json(const json& in, variant& chosen) {
+  for (const auto& entry : in.items()) {
+    if (entry.key() == "local") {
+      for (const auto& extent : entry.value()) chosen.local.push_back(extent.get<std::size_t>());
+    } else if (entry.key() == "n") {
+      entry.value().get_to(chosen.size);
+    } else {
+      entry.value().get_to(chosen.macros[entry.key()]);
+    }
+  }
+}
+
+static void to_json(json& out, const tuning_report::trial& trial) {
+  out["variant"] = trial.tried;
+  write_unless_empty(out, "time", trial.time);
+  write_unless_empty(out, "reason", trial.fault);
+}
+
+static void from_json(const json& in, tuning_report::trial& trial) {
+  read_field(in, "variant", trial.tried);
+  read_field(in, "time", trial.time);
+  read_field(in, "reason", trial.fault);
+}
+
+CLGAUGE_JSON(tuning_report, variants, tried, ranking, rejected)
+
+void to_json(json& out, const measurement& row) {
+  out = {{"name", row.name},
+         {"run_name", row.name},
+         {"run_type", "iteration"},
+         {"iterations", row.iterations},
+         {"real_time", row.real_time()},
+         {"cpu_time", row.cpu_time},
+         {"time_unit", "ns"}};
+  write_unless_empty(out, "per", row.per);
+  write_unless_empty(out, "bytes_per_second", row.per_second(row.bytes));
+  write_unless_empty(out, "flops_per_second", row.per_second(row.flops));
+  write_unless_empty(out, "ops_per_second", row.per_second(row.ops));
+  write_unless_empty(out, "label", row.label);
+  out["timer"] = row.event_timed ? "event" : "host";
+  write_unless_empty(out, "timer_reason", row.timer_reason);
+  write_field(out, "event_time", row.event_time);
+  out["host_time"] = row.host_time;
+  write_field(out, "queue_time", row.queue_time);
+  out["interval"] = {row.range.low, row.range.high};
+  out["rounds"] = row.rounds;
+  write_unless_empty(out, "unstable", row.unstable());
+  write_unless_empty(out, "fits_cache", row.fits_cache);
+  write_unless_empty(out, "phases", row.phases);
+  out["work"] = json::object();
+  write_unless_empty(out["work"], "bytes", row.bytes);
+  write_unless_empty(out["work"], "flops", row.flops);
+  write_unless_empty(out["work"], "ops", row.ops);
+  write_unless_empty(out["work"], "flop_type", row.flop_type);
+  write_field(out, "roofline", row.limit);
+  write_unless_empty(out, "variant", row.chosen);
+  write_field(out, "tuning", row.tuning);
+  out["check"] = row.check;
+  require_finite(out);
+}
+
+void from_json(const json& in, measurement& row) {
+  in.at("name").get_to(row.name);
+  in.at("iterations").get_to(row.iterations);
+  in.at("cpu_time").get_to(row.cpu_time);
+  in.at("host_time").get_to(row.host_time);
+  in.at("rounds").get_to(row.rounds);
+  in.at("check").get_to(row.check);
+  row.event_timed = in.at("timer") == "event";
+  row.range = {in.at("interval").at(0).get<double>(), in.at("interval").at(1).get<double>()};
+  read_field(in, "per", row.per);
+  read_field(in, "label", row.label);
+  read_field(in, "timer_reason", row.timer_reason);
+  read_field(in, "event_time", row.event_time);
+  read_field(in, "queue_time", row.queue_time);
+  read_field(in, "fits_cache", row.fits_cache);
+  read_field(in, "phases", row.phases);
+  read_field(in.at("work"), "bytes", row.bytes);
+  read_field(in.at("work"), "flops", row.flops);
+  read_field(in.at("work"), "ops", row.ops);
+  read_field(in.at("work"), "flop_type", row.flop_type);
+  read_field(in, "roofline", row.limit);
+  read_field(in, "variant", row.chosen);
+  read_field(in, "tuning", row.tuning);
+}
+
+void to_json(json& out, const unmeasured_row& row) {
+  out = {{"name", row.name}, {"status", name_of(row.outcome)}, {"reason", row.reason}};
+}
+
+void from_json(const json& in, unmeasured_row& row) {
+  in.at("name").get_to(row.name);
+  in.at("reason").get_to(row.reason);
+  for (int known = 0; known <= static_cast<int>(status::interrupted); ++known) {
+    if (in.at("status") == name_of(static_cast<status>(known))) row.outcome = static_cast<status>(known);
+  }
+}
+
+std::string dump(const json& value, int indent) {
+  return value.dump(indent, ' ', false, json::error_handler_t::replace);
+}
+
+std::string to_json_text(const run_result& run) {
+  json own{{"format", result_format},  {"version", run.version},       {"complete", run.complete},
+           {"duration", run.duration}, {"other_load", run.other_load}, {"options", run.settings}};
+  write_unless_empty(own, "label", run.label);
+  json device = run.device;
+  device["limits"] = json::object();
+  write_unless_empty(device["limits"], "fp32", run.limits.fp32);
+  write_unless_empty(device["limits"], "fp64", run.limits.fp64);
+  write_unless_empty(device["limits"], "link", run.limits.link);
+  const json context{{"date", run.date},
+                     {"host_name", run.host.name},
+                     {"num_cpus", run.host.cpus},
+                     {"mhz_per_cpu", run.host.mhz},
+                     {"caches", run.host.caches},
+                     {"load_avg", run.host.load_average},
+                     {"clgauge", own},
+                     {"device", device}};
+  // A row to a line keeps a file short, and lets grep and diff work on it.
+  const auto lines = [](const json& rows) {
+    std::string text;
+    for (const auto& row : rows) text += (text.empty() ? "\n" : ",\n") + dump(row);
+    return "[" + text + "\n]";
+  };
+  return "{\n\"context\": " + dump(context, 1) + ",\n\"benchmarks\": " + lines(run.rows) +
+         ",\n\"unmeasured\": " + lines(run.unmeasured) + "\n}\n";
+}
+
+}  // namespace clgauge

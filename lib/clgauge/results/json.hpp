@@ -1,0 +1,32 @@
+// The result file: Google Benchmark's JSON with more keys. This is the only C++ that knows the format.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "clgauge/results/model.hpp"
+
+namespace clgauge {
+
+/// Keys keep their order, so that a file reads from the name down.
+using json = nlohmann::ordered_json;
+
+inline constexpr int result_format = 1;
+
+std::string to_json_text(const run_result& run);
+
+/// Strict JSON, whatever bytes a driver put into its names.
+std::string dump(const json& value, int indent = -1);
+
+void to_json(json& out, const variant& chosen);
+void from_json(const json& in, variant& chosen);
+void to_json(json& out, const check_report& report);
+void from_json(const json& in, check_report& report);
+void to_json(json& out, const measurement& row);
+void from_json(const json& in, measurement& row);
+void to_json(json& out, const unmeasured_row& row);
+void from_json(const json& in, unmeasured_row& row);
+void to_json(json& out, const device_info& device);
+void from_json(const json& in, device_info& device);
+
+}  // namespace clgauge

@@ -1,0 +1,120 @@
+// What a run found, as plain values. Times are in nanoseconds, for one unit of work.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clgauge/analysis/intervals.hpp"
+#include "clgauge/base/check_report.hpp"
+#include "clgauge/base/variant.hpp"
+#include "clgauge/device/info.hpp"
+
+namespace clgauge {
+
+struct tuning_report {
+  struct trial {
+    variant tried;
+    double time = 0;
+    std::string fault;  ///< why it has no time
+  };
+
+  std::size_t variants = 0;
+  std::size_t tried = 0;
+  std::vector<trial> ranking;   ///< fastest first
+  std::vector<trial> rejected;  ///< those that failed to build or to pass the check
+};
+
+/// A kernel's rate as a share of the ceiling that limits it.
+struct roofline {
+  std::string bound;  ///< "memory" or "arithmetic"
+  double share = 0;
+};
+
+/// A row that passed its check: in one round, or over all of them.
+struct measurement {
+  std::string name;
+  std::size_t iterations = 0;
+  bool event_timed = false;
+  std::string timer_reason;          ///< what was wrong with the device's clock
+  std::optional<double> event_time;  ///< only from a clock that passed its audit
+  std::optional<double> queue_time;
+  double host_time = 0;
+  double cpu_time = 0;
+  interval range;
+  std::vector<double> rounds;
+  std::map<std::string, double> phases;
+
+  double bytes = 0, flops = 0, ops = 0;
+  std::string per;  ///< the unit of work, where that is not one launch or transfer
+  std::string label;
+  std::string flop_type;
+  bool fits_cache = false;
+  variant chosen;
+  check_report check;
+  std::optional<tuning_report> tuning;
+  std::optional<roofline> limit;
+
+  [[nodiscard]] double real_time() const { return event_timed ? event_time.value_or(host_time) : host_time; }
+  [[nodiscard]] double per_second(double amount) const { return amount > 0 ? amount / real_time() * 1e9 : 0; }
+  /// How far the interval reaches above the median, as a share of it.
+  [[nodiscard]] double uncertainty() const { return range.high / real_time() - 1; }
+  [[nodiscard]] bool unstable() const { return uncertainty() > 0.25; }
+};
+
+enum class status { unsupported, wrong, failed, crashed, timed_out, interrupted };
+
+std::string name_of(status outcome);
+
+struct unmeasured_row {
+  std::string name;
+  status outcome = status::failed;
+  std::string reason;
+};
+
+struct host_info {
+  struct cache {
+    std::string type;
+    int level = 0, size = 0, num_sharing = 0;
+  };
+
+  std::string name;
+  int cpus = 0;
+  int mhz = 0;
+  std::vector<cache> caches;
+  std::vector<double> load_average;
+};
+
+struct run_settings {
+  std::string filter, cache, tune;
+  std::vector<std::size_t> sizes;
+  std::vector<std::string> kernels;
+  std::size_t rounds = 0;
+};
+
+/// One device's run.
+struct run_result {
+  std::string date;
+  std::string version;
+  std::string label;
+  bool complete = true;
+  double duration = 0;    ///< in seconds
+  double other_load = 0;  ///< the cores that other programs kept busy meanwhile
+  run_settings settings;
+  host_info host;
+  device_info device;
+  theoretical_limits limits;
+  std::vector<measurement> rows;
+  std::vector<unmeasured_row> unmeasured;
+
+  [[nodiscard]] const measurement* find(std::string_view name) const;
+};
+
+/// One row from its rounds: the medians of their medians, and an interval from their scatter.
+measurement merge_rounds(const std::vector<measurement>& rounds);
+
+/// Holds each kernel row against the run's own ceilings, where it has them.
+void place_on_roofline(run_result& run);
+
+}  // namespace clgauge

@@ -1,0 +1,44 @@
+// The expression language of kernel files: its syntax tree and parser. formula.hpp evaluates it.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clgauge {
+
+struct syntax_node {
+  enum class form { number, name, index, call };
+
+  form kind = form::number;
+  double number = 0;
+  /// A variable, an array, a function or an operator. A chain such as a + b - c is one call of "+", whose subtracted
+  /// terms are wrapped in a "-" of one operand.
+  std::string name;
+  std::vector<syntax_node> operands;
+};
+
+class expression {
+ public:
+  /// The number 0.
+  expression() = default;
+  /// `origin`, such as "saxpy.toml:12: expect", begins every error message. Throws input_error.
+  explicit expression(std::string text, std::string origin = "expression");
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const syntax_node& root() const { return root_; }
+  /// Every variable, array and function that it mentions; "[]" too if it indexes an array.
+  [[nodiscard]] std::set<std::string> names() const;
+
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  std::string text_ = "0";
+  std::string origin_;
+  syntax_node root_;
+};
+
+bool is_identifier(std::string_view text);
+
+}  // namespace clgauge

@@ -1,0 +1,439 @@
+#include "clgauge/spec/formula.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "clgauge/base/parallel.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/spec/functions.hpp"
+
+namespace clgauge {
+namespace {
+
+constexpr double max_repeats = 0x1p32;
+
+enum class operation { constant, position, variable, element, indexed, function, add, select, random, sum, iterate };
+
+struct node {
+  operation kind = operation::constant;
+  std::vector<std::shared_ptr<node>> operands;
+  /// A whole number, such as an index: the device has it exactly, unless it is too large for the floating type.
+  bool whole = false;
+  /// Whether anything reads `errors`. Indices and conditions are taken as exact.
+  bool bounded = false;
+  const math_function* function = nullptr;
+  array_view array;
+  std::uint64_t seed = 0;
+  std::vector<double> values, errors, scratch, more_scratch;
+};
+
+/// SplitMix64's output function: element i of a random array needs no other element.
+std::uint64_t mix(std::uint64_t state) {
+  state = (state ^ (state >> 30U)) * 0xBF58476D1CE4E5B9U;
+  state = (state ^ (state >> 27U)) * 0x94D049BB133111EBU;
+  return state ^ (state >> 31U);
+}
+
+/// Turns a syntax tree into nodes that know their arrays and functions.
+class binder {
+ public:
+  binder(const expression& source, const scope& names, precision arithmetic, std::size_t capacity)
+      : source_(source), names_(names), arithmetic_(arithmetic), capacity_(capacity) {}
+
+  std::shared_ptr<node> bind(const syntax_node& syntax, bool bounded) {
+    if (syntax.kind == syntax_node::form::name && variables_.contains(syntax.name)) return variables_.at(syntax.name);
+    auto bound = fresh(bounded);
+    switch (syntax.kind) {
+      case syntax_node::form::number:
+        make_constant(*bound, syntax.number);
+        break;
+      case syntax_node::form::name:
+        bind_name(*bound, syntax.name);
+        break;
+      case syntax_node::form::index:
+        bind_array(*bound, operation::indexed, syntax.name);
+        bound->operands = {bind(syntax.operands[0], false)};
+        break;
+      case syntax_node::form::call:
+        bind_call(*bound, syntax);
+    }
+    return bound;
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<node> fresh(bool bounded) const {
+    auto made = std::make_shared<node>();
+    made->bounded = bounded;
+    made->values = made->errors = made->scratch = made->more_scratch = std::vector<double>(capacity_);
+    return made;
+  }
+
+  void make_constant(node& made, double value) const {
+    made.whole = value == std::trunc(value);
+    std::ranges::fill(made.values, value);
+    int exponent = 0;
+    const double in_last_places = std::frexp(value, &exponent) / std::exp2(std::floor(std::log2(arithmetic_.roundoff)));
+    if (made.bounded && in_last_places != std::trunc(in_last_places))
+      std::ranges::fill(made.errors, std::abs(value) * arithmetic_.roundoff);
+  }
+
+  void bind_name(node& made, const std::string& name) const {
+    if (const auto found = names_.numbers.find(name); found != names_.numbers.end())
+      return make_constant(made, found->second);
+    if (name == "pi" && !names_.arrays.contains(name)) return make_constant(made, std::numbers::pi);
+    if (name != "i") return bind_array(made, operation::element, name);
+    made.kind = operation::position;
+    made.whole = true;
+  }
+
+  void bind_array(node& made, operation kind, const std::string& name) const {
+    const auto found = names_.arrays.find(name);
+    if (found == names_.arrays.end()) {
+      std::vector<std::string> known;
+      for (const auto& entry : names_.arrays) known.push_back(entry.first);
+      if (kind == operation::element) {
+        for (const auto& entry : names_.numbers) known.push_back(entry.first);
+      }
+      source_.fail(fmt::format("unknown {} '{}'{}", kind == operation::element ? "name" : "input array", name,
+                               suggestion(name, known)));
+    }
+    made.kind = kind;
+    made.array = found->second;
+    made.whole = !is_floating(made.array.type);
+  }
+
+  void require_arity(const syntax_node& call, std::size_t arity, std::string_view usage = "") const {
+    if (call.operands.size() != arity)
+      source_.fail(fmt::format("{} takes {} argument{}{}", call.name, arity, arity == 1 ? "" : "s", usage));
+  }
+
+  void bind_call(node& made, const syntax_node& call) {
+    if (call.name == "sum" || call.name == "iterate") return bind_loop(made, call);
+    if (call.name == "random") {
+      require_arity(call, 2, ": random(low, high)");
+      if (!names_.seed) source_.fail("random() belongs in a fill");
+      made.kind = operation::random;
+      made.seed = mix(mix(*names_.seed + 1) + random_calls_++);
+    } else if (call.name == "+" || call.name == "?") {
+      made.kind = call.name == "+" ? operation::add : operation::select;
+    } else {
+      made.kind = operation::function;
+      made.function = &find_function(call.name);
+      require_arity(call, made.function->arity);
+    }
+    const auto result = made.function != nullptr ? made.function->result : math_function::whole::if_operands_are;
+    bool whole_operands = made.kind != operation::random;
+    for (const auto& operand : call.operands) {
+      const bool condition = made.kind == operation::select && made.operands.empty();
+      made.operands.push_back(bind(operand, made.bounded && !condition && result != math_function::whole::always));
+      whole_operands = whole_operands && (condition || made.operands.back()->whole);
+    }
+    made.whole =
+        result == math_function::whole::always || (result == math_function::whole::if_operands_are && whole_operands);
+  }
+
+  [[nodiscard]] const math_function& find_function(const std::string& name) const {
+    std::vector<std::string> known{"sum", "iterate", "random"};
+    for (const auto& function : math_functions()) {
+      if (function.name == name) return function;
+      if (is_identifier(function.name)) known.emplace_back(function.name);
+    }
+    source_.fail(fmt::format("unknown function '{}'{}", name, suggestion(name, known)));
+  }
+
+  /// Operands: the variable, two numbers, and the body.
+  void bind_loop(node& made, const syntax_node& call) {
+    const bool sum = call.name == "sum";
+    require_arity(call, 4, sum ? ": sum(k, first, end, term)" : ": iterate(x, start, steps, next)");
+    const auto& name = call.operands[0];
+    if (name.kind != syntax_node::form::name || name.name == "i" || variables_.contains(name.name)) {
+      source_.fail(fmt::format("the first argument of {} must be a new name, such as k", call.name));
+    }
+    made.kind = sum ? operation::sum : operation::iterate;
+    made.operands = {fresh(false), bind(call.operands[1], made.bounded && !sum), bind(call.operands[2], false)};
+    made.operands[0]->kind = operation::variable;
+    made.operands[0]->whole = sum;
+    variables_[name.name] = made.operands[0];
+    made.operands.push_back(bind(call.operands[3], made.bounded));
+    variables_.erase(name.name);
+    made.whole = sum && made.operands[3]->whole;
+  }
+
+  const expression& source_;
+  const scope& names_;
+  precision arithmetic_;
+  std::size_t capacity_;
+  std::map<std::string, std::shared_ptr<node>> variables_;
+  std::uint64_t random_calls_ = 0;
+};
+
+}  // namespace
+
+class formula::machine {
+ public:
+  machine(const expression& source, const scope& names, precision arithmetic, std::size_t capacity)
+      : source_(source),
+        arithmetic_(arithmetic),
+        root_(binder(source, names, arithmetic, capacity).bind(source.root(), arithmetic.roundoff > 0)) {}
+
+  block evaluate(std::size_t first, std::size_t count) {
+    first_ = first;
+    count_ = count;
+    run(*root_);
+    return {{root_->values.data(), count}, {root_->errors.data(), count}};
+  }
+
+ private:
+  /// target[k] = rule(k) over the block.
+  template <typename Rule>
+  void set(std::vector<double>& target, Rule rule) const {
+    double* __restrict out = target.data();
+    const auto count = static_cast<int>(count_);
+    for (int k = 0; k < count; ++k) out[k] = rule(k, out[k]);
+  }
+
+  void run(node& it) {
+    const auto ready = it.kind == operation::sum || it.kind == operation::iterate ? 3 : it.operands.size();
+    for (std::size_t operand = 0; operand < ready; ++operand) run(*it.operands[operand]);
+    switch (it.kind) {
+      case operation::constant:
+      case operation::variable:
+        return;
+      case operation::position:
+        set(it.values, [first = static_cast<double>(first_)](int k, double) { return first + k; });
+        break;
+      case operation::element:
+      case operation::indexed:
+        read_array(it);
+        break;
+      case operation::function:
+        apply(it);
+        break;
+      case operation::add:
+        add(it);
+        break;
+      case operation::select:
+        select(it);
+        break;
+      case operation::random:
+        draw(it);
+        break;
+      case operation::sum:
+        sum(it);
+        break;
+      case operation::iterate:
+        iterate(it);
+    }
+    if (it.bounded && it.whole) bound_whole(it);
+  }
+
+  /// Integer arithmetic is exact, but a kernel may just as well have done it in its floating type.
+  void bound_whole(node& it) const {
+    const bool inherits =
+        it.kind == operation::add || it.kind == operation::select || it.kind == operation::sum ||
+        (it.function != nullptr && it.function->result != math_function::whole::always && it.function->name != "%");
+    const double roundoff = arithmetic_.roundoff;
+    const double* values = it.values.data();
+    const auto exact_below = [&](const node& part, int k) { return part.errors[k] == 0; };
+    set(it.errors, [&](int k, double error) {
+      const double size = std::abs(values[k]);
+      if (!inherits) return size * roundoff > 1 ? size * roundoff : 0;
+      return size * roundoff <= 1 &&
+                     std::ranges::all_of(it.operands, [&](const auto& part) { return exact_below(*part, k); })
+                 ? 0
+                 : error;
+    });
+  }
+
+  void read_array(node& it) const {
+    if (it.kind == operation::indexed) {
+      gather(it.array, {it.operands[0]->values.data(), count_}, it.values);
+    } else {
+      const auto present = std::min(count_, it.array.size() - std::min(first_, it.array.size()));
+      load(it.array, first_, {it.values.data(), present});
+      std::ranges::fill(std::span(it.values).subspan(present), NAN);
+    }
+    if (!it.bounded) return;
+    // A wider input is rounded on its way into the arithmetic, and a subnormal one may be flushed.
+    const double rounding = precision::of(it.array.type).roundoff * 4 < arithmetic_.roundoff ? arithmetic_.roundoff : 0;
+    set(it.errors, [=, x = it.values.data(), smallest = arithmetic_.smallest](int k, double) {
+      return std::abs(x[k]) * (std::abs(x[k]) < smallest ? 1 : rounding);
+    });
+  }
+
+  void apply(node& it) const {
+    const auto& x = *it.operands.front();
+    const auto& y = *it.operands.back();
+    it.function->apply(x.values.data(), y.values.data(), it.values.data(), count_);
+    if (!it.bounded || it.function->result == math_function::whole::always) return;
+    const double own = it.function->ulps * 2 * arithmetic_.roundoff;
+    const double flushed = own > 0 ? arithmetic_.smallest : 0;
+    set(it.errors, [=, z = it.values.data()](int k, double) { return own * std::abs(z[k]) + flushed; });
+    if (it.function->name == "*") {
+      set(it.errors, [a = x.values.data(), b = y.values.data(), da = x.errors.data(), db = y.errors.data(), own](
+                         int k, double error) {
+        return error + (std::abs(a[k]) * db[k] + (std::abs(b[k]) + db[k]) * da[k]) * (1 + own);
+      });
+    } else {
+      for (const auto& operand : it.operands) spread(it, *operand);
+    }
+  }
+
+  /// Adds what the function makes of one operand's error, by evaluating it at both ends of that error.
+  void spread(node& it, const node& moved) const {
+    if (std::ranges::all_of(std::span(moved.errors).first(count_), [](double error) { return error == 0; })) return;
+    const auto input = [&](const node& operand) {
+      return &operand == &moved ? it.scratch.data() : operand.values.data();
+    };
+    std::ranges::fill(it.more_scratch, 0);
+    for (const double side : {-1.0, 1.0}) {
+      set(it.scratch, [&](int k, double) { return moved.values[k] + side * moved.errors[k]; });
+      it.function->apply(input(*it.operands.front()), input(*it.operands.back()), it.scratch.data(), count_);
+      set(it.more_scratch,
+          [&](int k, double worst) { return std::max(worst, std::abs(it.scratch[k] - it.values[k])); });
+    }
+    set(it.errors, [&](int k, double error) { return error + it.more_scratch[k]; });
+  }
+
+  /// Whatever the order of the additions, no partial sum is larger than the sum of the terms' sizes.
+  void add(node& it) const {
+    const auto additions = static_cast<double>(it.operands.size() - 1);
+    const double rounding = additions * arithmetic_.roundoff;
+    std::ranges::fill(it.values, 0);
+    if (it.bounded) std::ranges::fill(it.errors, additions * arithmetic_.smallest);
+    for (const auto& term : it.operands) {
+      set(it.values, [x = term->values.data()](int k, double total) { return total + x[k]; });
+      if (!it.bounded) continue;
+      set(it.errors, [x = term->values.data(), dx = term->errors.data(), rounding](int k, double error) {
+        return error + dx[k] + rounding * (std::abs(x[k]) + dx[k]);
+      });
+    }
+  }
+
+  void select(node& it) const {
+    const double* condition = it.operands[0]->values.data();
+    const auto pick = [&](std::vector<double> node::*field) {
+      set(it.*field, [=, yes = ((*it.operands[1]).*field).data(), no = ((*it.operands[2]).*field).data()](
+                         int k, double) { return (condition[k] != 0 ? yes[k] : no[k]) + condition[k] * 0; });
+    };
+    pick(&node::values);
+    if (it.bounded) pick(&node::errors);
+  }
+
+  void draw(node& it) const {
+    set(it.values, [low = it.operands[0]->values.data(), high = it.operands[1]->values.data(), seed = it.seed,
+                    first = first_](int k, double) {
+      const auto bits =
+          static_cast<std::int64_t>(mix(seed + (first + static_cast<std::size_t>(k)) * 0x9E3779B97F4A7C15U) >> 11U);
+      return low[k] + (high[k] - low[k]) * (static_cast<double>(bits) * 0x1p-53);
+    });
+  }
+
+  /// The most repeats that any element of the block needs. `it.scratch` holds each element's own number.
+  [[nodiscard]] std::size_t most_repeats(const node& it) const {
+    double most = 0;
+    for (const double repeats : std::span(it.scratch).first(count_)) most = std::max(most, repeats);
+    if (most > max_repeats) source_.fail("a sum or an iteration is longer than the limit of 2^32 steps");
+    return static_cast<std::size_t>(std::ceil(most));
+  }
+
+  void sum(node& it) {
+    const double* begin = it.operands[1]->values.data();
+    const double* terms = it.scratch.data();
+    auto& term = *it.operands[3];
+    set(it.scratch, [=, end = it.operands[2]->values.data()](int k, double) { return end[k] - begin[k]; });
+    const auto repeats = most_repeats(it);
+    if (it.bounded && !it.whole) require_meaningful_sum(source_, static_cast<double>(repeats), arithmetic_);
+    set(it.values, [=](int k, double) { return terms[k] * 0; });
+    std::ranges::fill(it.errors, 0);
+    for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
+      const auto step = static_cast<double>(repeat);
+      set(it.operands[0]->values, [=](int k, double) { return begin[k] + step; });
+      run(term);
+      set(it.values, [=, x = term.values.data()](int k, double total) { return total + (step < terms[k] ? x[k] : 0); });
+      if (!it.bounded) continue;
+      set(it.errors,
+          [=, x = term.values.data(), dx = term.errors.data(), roundoff = arithmetic_.roundoff](int k, double error) {
+            return error + (step < terms[k] ? dx[k] + terms[k] * roundoff * std::abs(x[k]) : 0);
+          });
+    }
+  }
+
+  void iterate(node& it) {
+    auto& state = *it.operands[0];
+    auto& next = *it.operands[3];
+    it.scratch = it.operands[2]->values;
+    state.values = it.operands[1]->values;
+    state.errors = it.operands[1]->errors;
+    for (std::size_t repeat = 0, repeats = most_repeats(it); repeat < repeats; ++repeat) {
+      run(next);
+      for (std::size_t k = 0; k < count_; ++k) {
+        if (static_cast<double>(repeat) >= it.scratch[k]) continue;
+        state.values[k] = next.values[k];
+        state.errors[k] = next.errors[k];
+      }
+    }
+    it.values = state.values;
+    it.errors = state.errors;
+  }
+
+  const expression& source_;
+  precision arithmetic_;
+  std::shared_ptr<node> root_;
+  std::size_t first_ = 0;
+  std::size_t count_ = 0;
+};
+
+precision precision::of(scalar_type type, bool loose) {
+  // The slack covers the reference's own rounding, which for double is as large as the device's.
+  const double scale = (loose ? 2 : 1) * (1 + 0x1p-20);
+  if (type == scalar_type::f16) return {0x1p-11 * scale, 0x1p-14};
+  if (type == scalar_type::f32) return {0x1p-24 * scale, FLT_MIN};
+  if (type == scalar_type::f64) return {0x1p-52 * scale, DBL_MIN};
+  return {};
+}
+
+void require_meaningful_sum(const expression& source, double additions, precision arithmetic) {
+  if (additions * arithmetic.roundoff > 0.01) {
+    source.fail(
+        fmt::format("{:.0f} additions in a row may be {:.0f}% off in this type, which would let wrong results pass; "
+                    "use expect = {{ sum = ..., depth = ... }} for a reduction, or set a tolerance",
+                    additions, additions * arithmetic.roundoff * 100));
+  }
+}
+
+formula::formula(const expression& source, const scope& names, precision arithmetic, std::size_t capacity)
+    : machine_(std::make_unique<machine>(source, names, arithmetic, capacity)) {}
+
+formula::~formula() = default;
+
+formula::block formula::evaluate(std::size_t first, std::size_t count) { return machine_->evaluate(first, count); }
+
+void for_each_block(const expression& source, const scope& names, precision arithmetic, std::size_t first,
+                    std::size_t count, const std::function<void(std::size_t, formula::block)>& visit) {
+  // An element with a loop in it is thousands of times the work, so even a few of them are worth sharing out.
+  const auto used = source.names();
+  const bool loops = used.contains("sum") || used.contains("iterate");
+  const auto grain = loops ? std::clamp<std::size_t>(count / 64, 64, formula::block_size) : 64 * formula::block_size;
+  parallel_for(count, grain, [&](std::size_t begin, std::size_t end) {
+    formula bound(source, names, arithmetic, std::min(grain, formula::block_size));
+    for (auto at = begin; at < end; at += formula::block_size) {
+      visit(first + at, bound.evaluate(first + at, std::min(formula::block_size, end - at)));
+    }
+  });
+}
+
+double evaluate(const expression& source, const number_table& numbers) {
+  if (source.names().contains("i")) source.fail("i is known only in a fill or an expect");
+  const scope names{numbers, {}, std::nullopt};
+  const double value = formula(source, names, {}, 1).evaluate(0, 1).values[0];
+  if (!std::isfinite(value)) source.fail(fmt::format("\"{}\" is {}", source.text(), value));
+  return value;
+}
+
+}  // namespace clgauge

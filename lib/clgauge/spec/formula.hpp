@@ -1,0 +1,70 @@
+// Evaluates an expression in double, a block of elements at a time. Beside each value it computes how far a device
+// that keeps to the OpenCL specification may be from it, by carrying each operation's error through the expression.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "clgauge/spec/expression.hpp"
+#include "clgauge/spec/types.hpp"
+
+namespace clgauge {
+
+using number_table = std::map<std::string, double>;
+
+/// What the names in an expression stand for.
+struct scope {
+  number_table numbers;
+  std::map<std::string, array_view> arrays;
+  /// Allows random(); its values depend only on this and on i.
+  std::optional<std::uint64_t> seed;
+};
+
+/// The arithmetic whose errors are bounded. The default is exact, and no bounds are computed.
+struct precision {
+  double roundoff = 0;  ///< the relative error of one rounding
+  double smallest = 0;  ///< anything smaller may be flushed to zero
+
+  /// `loose` is for devices of the embedded profile, which may round towards zero.
+  static precision of(scalar_type type, bool loose = false);
+};
+
+/// Throws input_error if `additions` in a row could be so far off that the check would mean nothing.
+void require_meaningful_sum(const expression& source, double additions, precision arithmetic);
+
+class formula {
+ public:
+  static constexpr std::size_t block_size = 512;
+
+  struct block {
+    std::span<const double> values;
+    std::span<const double> errors;
+  };
+
+  /// Binds the names, `i` among them. `source` and the arrays must outlive the formula. Throws input_error.
+  formula(const expression& source, const scope& names, precision arithmetic = {}, std::size_t capacity = block_size);
+  formula(const formula&) = delete;
+  formula& operator=(const formula&) = delete;
+  ~formula();
+
+  /// Elements `first` to `first + count`, valid until the next call. An index outside its array gives NaN.
+  block evaluate(std::size_t first, std::size_t count);
+
+ private:
+  class machine;
+  std::unique_ptr<machine> machine_;
+};
+
+/// Evaluates elements [0, count) on all cores, and calls `visit(first, block)` from those threads.
+void for_each_block(const expression& source, const scope& names, precision arithmetic, std::size_t first,
+                    std::size_t count, const std::function<void(std::size_t, formula::block)>& visit);
+
+/// The finite value of an expression without i or arrays. Throws input_error.
+double evaluate(const expression& source, const number_table& numbers);
+
+}  // namespace clgauge

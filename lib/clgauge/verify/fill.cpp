@@ -1,0 +1,35 @@
+#include "clgauge/verify/fill.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+namespace clgauge {
+
+void fill_array(const expression& source, const scope& names, scalar_type type, std::span<std::byte> into) {
+  const auto element_size = size_of(type);
+  const double largest = type == scalar_type::f64
+                             ? DBL_MAX
+                             : (type == scalar_type::f32 ? FLT_MAX : (type == scalar_type::f16 ? 65504 : 0x1p64));
+  for_each_block(source, names, {}, 0, into.size() / element_size, [&](std::size_t first, formula::block block) {
+    const auto bad = std::ranges::find_if_not(block.values, [=](double value) { return std::abs(value) <= largest; });
+    if (bad != block.values.end()) {
+      source.fail(fmt::format("it is {} at i = {}, which is not a finite {}", *bad,
+                              first + static_cast<std::size_t>(bad - block.values.begin()), name_of(type)));
+    }
+    store(block.values, type, into.data() + first * element_size);
+  });
+}
+
+std::string signature(const expression& source, const number_table& numbers) {
+  auto text = source.text();
+  for (const auto& name : source.names()) {
+    if (const auto found = numbers.find(name); found != numbers.end())
+      text += fmt::format(";{}={}", name, found->second);
+  }
+  return text;
+}
+
+}  // namespace clgauge

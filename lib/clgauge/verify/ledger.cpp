@@ -1,0 +1,18 @@
+#include "clgauge/verify/ledger.hpp"
+
+#include "clgauge/base/error.hpp"
+
+namespace clgauge {
+
+check_report ledger::check(const std::string& question, const region& output,
+                           const std::function<check_report()>& compare) {
+  const auto contents = output.contents_digest();
+  const auto key = fingerprint(question + contents.hex());
+  if (const auto found = passed_.find(key); found != passed_.end()) return found->second;
+  const auto report = compare();
+  // Otherwise the entry could vouch for bits that `compare` never saw.
+  if (output.contents_digest() != contents) throw wrong_result("the output changed between two readings");
+  return passed_[key] = new_[key] = report;
+}
+
+}  // namespace clgauge

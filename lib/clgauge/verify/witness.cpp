@@ -1,0 +1,46 @@
+#include "clgauge/verify/witness.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "clgauge/base/error.hpp"
+
+namespace clgauge {
+
+witness::witness(std::string name, value_type type, region& memory, std::span<const std::byte> initial)
+    : name_(std::move(name)), memory_(&memory), in_place_(!initial.empty()) {
+  const auto width = size_of(type.scalar);
+  const auto count = memory.size() / width;
+  // The last element shows work that was cut short; one inside gets past a border that stays as it was.
+  for (auto index : {count - 1, count * 618 / 1000}) {
+    if (type.is_padding(index)) --index;
+    std::vector<std::byte> bytes(width);
+    memory.read(index * width, bytes);
+    if (in_place_) {
+      const auto before = initial.subspan(index * width, width);
+      if (std::ranges::equal(before, bytes)) continue;
+      std::ranges::copy(before, bytes.begin());
+    } else {
+      for (auto& byte : bytes) byte = ~byte;
+    }
+    probes_.push_back({index * width, std::move(bytes)});
+  }
+}
+
+void witness::spoil() {
+  if (probes_.empty()) return;
+  const auto& next = probes_[++turn_ % probes_.size()];
+  if (!in_place_) memory_->write(next.offset, next.before);
+}
+
+void witness::confirm() const {
+  if (probes_.empty()) return;
+  const auto& watched = probes_[turn_ % probes_.size()];
+  std::vector<std::byte> now(watched.before.size());
+  memory_->read(watched.offset, now);
+  if (now == watched.before)
+    throw wrong_result(fmt::format("a timed run left {}[{}] unwritten", name_, watched.offset / now.size()));
+}
+
+}  // namespace clgauge

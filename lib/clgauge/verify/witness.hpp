@@ -1,0 +1,36 @@
+// Evidence that each timed unit of work really ran. A whole check after each would leave little time to measure, so
+// one element is spoilt before the unit, and must have been rewritten after it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clgauge/verify/compare.hpp"
+
+namespace clgauge {
+
+class witness {
+ public:
+  witness() = default;
+  /// Watches a few elements of `memory`, which has just passed its check. An output that is computed in place has
+  /// its `initial` contents put back before each unit, and needs no spoiling.
+  witness(std::string name, value_type type, region& memory, std::span<const std::byte> initial = {});
+
+  void spoil();
+  /// Throws wrong_result if the element is as it was before the unit.
+  void confirm() const;
+
+ private:
+  struct probe {
+    std::size_t offset;
+    std::vector<std::byte> before;
+  };
+
+  std::string name_;
+  region* memory_ = nullptr;
+  bool in_place_ = false;
+  std::vector<probe> probes_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,130 @@
+#include "clgauge/workload/catalog.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/verify/validate.hpp"
+#include "clgauge/workload/dispatch.hpp"
+#include "clgauge/workload/kernel.hpp"
+#include "clgauge/workload/pipeline.hpp"
+#include "clgauge/workload/transfer.hpp"
+#include "clgauge/workload/workload.hpp"
+
+namespace clgauge {
+namespace {
+
+using shared_files = std::vector<std::shared_ptr<const kernel_file>>;
+
+class catalog {
+ public:
+  explicit catalog(const catalog_options& options) : options_(options) {}
+
+  void add(row made) {
+    made.cold = options_.cold && made.size > 0;
+    if (!names_.insert(made.name()).second) return;
+    rows_.push_back(std::move(made));
+  }
+
+  /// The rows that `rows_at` gives for each size, family by family.
+  template <typename RowsAt>
+  void add_sized(std::vector<std::size_t> sizes, bool built_in, RowsAt rows_at) {
+    if (!options_.sizes.empty()) sizes = options_.sizes;
+    if (sizes.empty()) sizes = {kibi, 4 * kibi, 16 * kibi, 64 * kibi, 256 * kibi, mebi, 4 * mebi, 16 * mebi};
+    std::ranges::sort(sizes);
+    std::multimap<std::size_t, row> by_family;
+    for (const auto n : sizes) {
+      std::size_t family = 0;
+      for (auto& made : rows_at(n)) by_family.emplace(family++, std::move(made));
+    }
+    for (auto& entry : by_family) {
+      entry.second.default_size = built_in && options_.sizes.empty();
+      add(std::move(entry.second));
+    }
+  }
+
+  void add_files(const shared_files& files, bool built_in) {
+    for (const auto& file : files) {
+      if (file->peak) continue;
+      add_sized(file->sizes, built_in, [&](std::size_t n) {
+        validate(*file, n);
+        return kernel_rows(file, n);
+      });
+    }
+    for (const auto& file : files) {
+      const auto strategies = [&](std::size_t n) { return pipeline_rows(file, n); };
+      if (options_.pipelines && !file->peak) add_sized(file->sizes, built_in, strategies);
+      if (!file->pipeline_sizes.empty()) add_sized(file->pipeline_sizes, built_in, strategies);
+      if (file->pipeline) {
+        auto recipe = recipe_row(file);
+        recipe.default_size = built_in;
+        add(std::move(recipe));
+      }
+    }
+    for (const auto& file : files) {
+      if (!file->peak) continue;
+      validate(*file, 0);
+      add(peak_row(file));
+    }
+  }
+
+  std::vector<row> take() { return std::move(rows_); }
+
+ private:
+  const catalog_options& options_;
+  std::set<std::string> names_;
+  std::vector<row> rows_;
+};
+
+void share(std::vector<kernel_file> files, shared_files& into) {
+  for (auto& file : files) {
+    for (const auto& other : into) {
+      if (other->name != file.name || other->peak.has_value() != file.peak.has_value()) continue;
+      throw input_error(
+          fmt::format("{} and {} would both be called '{}'; rename one file", other->origin, file.origin, file.name));
+    }
+    into.push_back(std::make_shared<const kernel_file>(std::move(file)));
+  }
+}
+
+}  // namespace
+
+std::vector<row> build_catalog(const catalog_options& options) {
+  catalog rows(options);
+  const bool built_in = options.kernel_files.empty() && options.workloads.empty();
+  shared_files files;
+  if (built_in) {
+    rows.add_sized({}, true, transfer_rows);
+    for (auto& each : dispatch_rows()) rows.add(std::move(each));
+  }
+  if (built_in || options.ceilings) {
+    auto own = built_in_kernel_files();
+    if (!built_in)
+      std::erase_if(own, [](const kernel_file& file) {
+        return file.name != "fp32" && file.name != "fp64" && file.name != "global_read";
+      });
+    share(std::move(own), files);
+  }
+  for (const auto& path : options.kernel_files) share(load_kernel_file(path), files);
+  for (const auto& custom : options.workloads) {
+    rows.add_sized(custom.sizes, false, [&](std::size_t n) {
+      return std::vector<row>{{"kernel/" + custom.name + "/plain", n,
+                               [make = custom.make, n](workbench& bench, const variant&) { return make(bench, n); }}};
+    });
+  }
+  rows.add_files(files, built_in);
+  return rows.take();
+}
+
+std::string catalog_fingerprint(const std::vector<row>& rows) {
+  std::string all;
+  for (const auto& each : rows)
+    all += each.name() + (each.kernel ? fingerprint(each.kernel->source + each.kernel->options) : "");
+  return fingerprint(all);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,107 @@
+#include "clgauge/workload/kernel.hpp"
+
+#include "clgauge/verify/witness.hpp"
+#include "clgauge/workload/references.hpp"
+#include "clgauge/workload/resident_kernel.hpp"
+#include "clgauge/workload/workload.hpp"
+
+namespace clgauge {
+namespace {
+
+/// A ceiling's size differs from device to device and from run to run, so its times are for a fixed amount of work.
+void declare_unit(const launch_plan& plan, work& amount) {
+  const auto per = [&](double units, const char* unit) {
+    amount.units = units;
+    amount.unit = unit;
+  };
+  if (plan.accesses > 0) {
+    amount.bytes = 0;
+    per(plan.accesses, "access");
+  } else if (plan.flops > 0 || plan.ops > 0) {
+    amount.bytes = 0;
+    per((plan.flops + plan.ops) / 1e9, plan.flops > 0 ? "GFLOP" : "GOP");
+  } else if (plan.bytes > 0) {
+    per(plan.bytes / 1e9, "GB");
+  }
+}
+
+class kernel_workload final : public workload {
+ public:
+  kernel_workload(workbench& bench, const kernel_file& file, std::size_t n, const variant& chosen)
+      : bench_(bench), task_(bench, file, plan_launch(file, bench.facts, n, chosen)), kernel_(bench, task_) {}
+
+  [[nodiscard]] work declare() const override {
+    const auto& plan = task_.plan;
+    work amount{plan.bytes, plan.flops, plan.ops};
+    amount.chosen = plan.chosen;
+    if (const auto& peak = task_.file.peak) {
+      amount.cold = peak->cold;
+      declare_unit(plan, amount);
+      return amount;
+    }
+    amount.flop_type = "fp32";
+    for (std::size_t at = 0; at < plan.arguments.size(); ++at) {
+      const auto& declared = task_.file.arguments[at];
+      if (declared.in_device_memory()) amount.footprint += plan.arguments[at].bytes;
+      if (declared.type.scalar == scalar_type::f64) amount.flop_type = "fp64";
+    }
+    return amount;
+  }
+
+  void reset() override { kernel_.poison_outputs(); }
+
+  void arm() override {
+    kernel_.restore();
+    witness_.spoil();
+  }
+
+  void enqueue(trace& commands) override { commands.add(kernel_.enqueue()); }
+  void confirm() override { witness_.confirm(); }
+
+  check_report check() override {
+    kernel_.check_surroundings();
+    check_report report;
+    for (std::size_t at = 0; at < task_.inputs.size(); ++at) {
+      const auto& declared = task_.file.arguments[at];
+      if (declared.expect.empty()) continue;
+      auto& output = *kernel_.output(at);
+      report += check_output(bench_, task_, at, output);
+      witness_ = witness(declared.name, declared.type, output,
+                         task_.inputs[at] ? task_.inputs[at]->memory.bytes() : std::span<std::byte>());
+    }
+    return report;
+  }
+
+  [[nodiscard]] std::string show(std::size_t count) const override {
+    std::vector<const region*> outputs(task_.inputs.size());
+    for (std::size_t at = 0; at < outputs.size(); ++at) outputs[at] = kernel_.output(at);
+    return task_.show(count, outputs);
+  }
+
+ private:
+  workbench& bench_;
+  problem task_;
+  resident_kernel kernel_;
+  witness witness_;
+};
+
+row kernel_row(const std::string& family, const std::shared_ptr<const kernel_file>& file, std::size_t n, bool tuned) {
+  const auto make = [=](workbench& bench, const variant& chosen) {
+    return std::make_unique<kernel_workload>(bench, *file, n > 0 ? n : chosen.size, chosen);
+  };
+  return {family, n, make, file, tuned};
+}
+
+}  // namespace
+
+std::vector<row> kernel_rows(const std::shared_ptr<const kernel_file>& file, std::size_t n) {
+  std::vector rows{kernel_row("kernel/" + file->name + "/plain", file, n, false)};
+  if (!file->tune.empty()) rows.push_back(kernel_row("kernel/" + file->name + "/tuned", file, n, true));
+  return rows;
+}
+
+row peak_row(const std::shared_ptr<const kernel_file>& file) {
+  return kernel_row("peak/" + file->name, file, 0, !file->tune.empty());
+}
+
+}  // namespace clgauge

@@ -1,0 +1,16 @@
+// The pipeline/ rows: from host arrays, through a kernel file's plain kernel, to a host result.
+#pragma once
+
+#include <vector>
+
+#include "clgauge/workload/row.hpp"
+
+namespace clgauge {
+
+/// One row for each strategy. Where the file's recipe has this size, it takes the place of its strategy.
+std::vector<row> pipeline_rows(const std::shared_ptr<const kernel_file>& file, std::size_t n);
+
+/// The file's recipe. Throws input_error if it names no known strategy.
+row recipe_row(const std::shared_ptr<const kernel_file>& file);
+
+}  // namespace clgauge

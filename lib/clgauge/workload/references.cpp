@@ -1,0 +1,153 @@
+#include "clgauge/workload/references.hpp"
+
+#include <fmt/format.h>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/spec/variants.hpp"
+#include "clgauge/verify/array_file.hpp"
+#include "clgauge/verify/fill.hpp"
+#include "clgauge/verify/total.hpp"
+#include "clgauge/workload/resident_kernel.hpp"
+
+namespace clgauge {
+namespace {
+
+/// Past the slots of any workload's own buffers.
+constexpr std::size_t reference_slots = 1'000'000;
+
+class output_check {
+ public:
+  output_check(workbench& bench, const problem& task, std::size_t argument, const expectation& expect,
+               const region& memory)
+      : bench_(bench),
+        task_(task),
+        argument_(argument),
+        expect_(expect),
+        output_{task.file.arguments[argument].name, task.file.arguments[argument].type, memory},
+        names_(task.names()),
+        reference_{expect.formula, names_, precision::of(output_.type.scalar, bench.device.info().embedded_profile),
+                   expect.allowed, bench.progress} {}
+
+  check_report run() {
+    auto question = name_of(output_.type);
+    if (const auto& limit = expect_.allowed) {
+      question += fmt::format(" {} {} {} {}", limit->absolute, limit->relative, limit->mean_absolute.value_or(-1),
+                              limit->mean_relative.value_or(-1));
+    }
+    const auto subject = reference_key();
+    const double additions = depth();
+    return bench_.passed.check(fmt::format("{} {} {}", question, additions, subject), output_.memory, [&] {
+      if (expect_.kind == expectation::form::each) return compare_elements(output_, reference_);
+      if (expect_.kind != expectation::form::sum) return compare_listed(subject);
+      const auto expected = bench_.supplies.get<total>(
+          "total " + subject, 0, [&] { return std::make_shared<total>(sum_terms(reference_, terms())); });
+      return compare_total(output_, reference_, *expected, additions);
+    });
+  }
+
+ private:
+  [[nodiscard]] std::size_t terms() const { return evaluate_count(expect_.terms, task_.plan.numbers); }
+
+  [[nodiscard]] double depth() const {
+    if (expect_.kind != expectation::form::sum) return 0;
+    if (expect_.depth) return evaluate(*expect_.depth, task_.plan.numbers);
+    return usual_depth(terms(), task_.plan.work_items(), task_.plan.group_size(),
+                       output_.memory.size() / size_of(output_.type.scalar));
+  }
+
+  [[nodiscard]] array_file stored() const {
+    return {expect_.file, output_.type.scalar, task_.plan.arguments[argument_].elements, expect_.origin};
+  }
+
+  /// Spells out all that the expected values depend on.
+  [[nodiscard]] std::string reference_key() const {
+    if (expect_.kind == expectation::form::file) return stored().identity();
+    const bool by_kernel = expect_.kind == expectation::form::kernel;
+    auto key =
+        by_kernel ? fmt::format("kernel {} {} {} {}", fingerprint(expect_.kernel.source + task_.file.options),
+                                expect_.origin, output_.memory.size(), task_.plan.numbers.at("n"))
+                  : fmt::format("{} {} {}", name_of(output_.type), expect_.kind == expectation::form::sum ? terms() : 0,
+                                signature(expect_.formula, task_.plan.numbers));
+    for (std::size_t at = 0; at < task_.inputs.size(); ++at) {
+      if (task_.inputs[at]) key += fmt::format(" {}={}", task_.file.arguments[at].name, task_.inputs[at]->key);
+    }
+    return key;
+  }
+
+  check_report compare_listed(const std::string& key) {
+    const auto listed = bench_.input(key, output_.memory.size(), [&](std::span<std::byte> into) {
+      if (expect_.kind == expectation::form::file) return stored().read(into);
+      run_reference_kernel(into);
+    });
+    const array_view expected{output_.type.scalar, listed->memory.bytes()};
+    if (!is_floating(expected.type) && !expect_.allowed) return compare_bits(output_, expected.bytes, names_);
+    const expression itself("reference", expect_.origin);
+    auto names = names_;
+    names.numbers.clear();
+    names.arrays[itself.text()] = expected;
+    const auto allowed = expect_.allowed ? *expect_.allowed : default_tolerance(expected, reference_.arithmetic);
+    return compare_elements(output_, {itself, names, {}, allowed, bench_.progress});
+  }
+
+  /// The reference runs as the plain variant, whichever variant it is a reference for.
+  void run_reference_kernel(std::span<std::byte> into) {
+    const auto& wanted = expect_.kernel;
+    const auto n = static_cast<std::size_t>(task_.plan.numbers.at("n"));
+    auto file = task_.file;
+    file.origin = expect_.origin;
+    file.source = wanted.source;
+    file.entry = wanted.entry;
+    file.global = wanted.global;
+    file.local = wanted.local;
+    std::erase_if(file.arguments, [&](const argument& each) {
+      return each.kind == argument_kind::local && std::ranges::count(wanted.arguments, each.name) == 0;
+    });
+    problem passed(bench_, file, plan_launch(file, bench_.facts, n, plain_variant(file, bench_.facts, n)));
+    // Only now are the arguments put in the reference's order: their seeds and values come from the file's.
+    const auto declared = std::exchange(file.arguments, {});
+    const auto planned = std::exchange(passed.plan.arguments, {});
+    const auto inputs = std::exchange(passed.inputs, {});
+    for (const auto& name : wanted.arguments) {
+      const auto at = static_cast<std::size_t>(std::ranges::find(declared, name, &argument::name) - declared.begin());
+      file.arguments.push_back(declared[at]);
+      passed.plan.arguments.push_back(planned[at]);
+      passed.inputs.push_back(inputs[at]);
+    }
+    const auto place =
+        static_cast<std::size_t>(std::ranges::find(wanted.arguments, output_.name) - wanted.arguments.begin());
+    if (passed.plan.arguments[place].bytes != into.size())
+      throw input_error(expect_.origin + ": the output's length cannot depend on the variant");
+    resident_kernel kernel(bench_, passed, reference_slots);
+    kernel.poison_outputs();
+    kernel.restore();
+    kernel.enqueue().wait();
+    try {
+      kernel.check_surroundings();
+    } catch (const wrong_result& error) {
+      throw wrong_result(fmt::format("the reference kernel {} is at fault: {}", wanted.entry, error.what()));
+    }
+    kernel.output(place)->read(0, into);
+  }
+
+  workbench& bench_;
+  const problem& task_;
+  std::size_t argument_;
+  const expectation& expect_;
+  output_array output_;
+  scope names_;
+  element_reference reference_;
+};
+
+}  // namespace
+
+check_report check_output(workbench& bench, const problem& task, std::size_t argument, const region& output) {
+  check_report report;
+  for (const auto& expect : task.file.arguments[argument].expect) {
+    const auto passed = output_check(bench, task, argument, expect, output).run();
+    // The first is the reference proper; a recipe's further checks only narrow it.
+    if (report.elements == 0) report = passed;
+  }
+  return report;
+}
+
+}  // namespace clgauge

@@ -1,0 +1,30 @@
+#include "clgauge/workload/stock.hpp"
+
+#include <algorithm>
+
+namespace clgauge {
+
+std::size_t stock::held() const {
+  std::size_t total = 0;
+  for (const auto& each : items_) total += each.bytes;
+  return total;
+}
+
+std::shared_ptr<void> stock::find_or_make(const std::string& key, std::size_t bytes,
+                                          const std::function<std::shared_ptr<void>()>& make) {
+  if (const auto found = std::ranges::find(items_, key, &item::key); found != items_.end()) {
+    items_.splice(items_.end(), items_, found);
+    return found->object;
+  }
+  auto total = held() + bytes;
+  for (auto each = items_.begin(); each != items_.end() && total > limit_;) {
+    const bool idle = each->object.use_count() == 1;
+    if (idle) total -= each->bytes;
+    each = idle ? items_.erase(each) : std::next(each);
+  }
+  auto object = make();
+  items_.push_back({key, bytes, object});
+  return object;
+}
+
+}  // namespace clgauge

@@ -1,0 +1,101 @@
+#include "clgauge/workload/workbench.hpp"
+
+#include <fmt/format.h>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/host.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/verify/compare.hpp"
+#include "clgauge/verify/fill.hpp"
+
+namespace clgauge {
+namespace {
+
+/// Room for the arrays that the rows of the largest default size share.
+constexpr std::size_t usual_stock = 600 * mebi;
+
+void require_room(std::size_t needed, std::size_t available, std::string_view what, std::string_view limit) {
+  if (needed <= available) return;
+  const auto bytes = [](std::size_t count) {
+    return fmt::format("{} ({} bytes)", format_bytes(static_cast<double>(count)), count);
+  };
+  throw unsupported(fmt::format("{} {}; {} {}", what, bytes(needed), limit, bytes(available)));
+}
+
+}  // namespace
+
+void workbench::reserve(const memory_need& need) {
+  const auto& info = device.info();
+  std::size_t on_device = 0;
+  for (const auto bytes : need.device_buffers) {
+    require_room(region::guarded(bytes), info.max_allocation_bytes, "a buffer with its guard zone takes",
+                 "the device allocates at most");
+    on_device += region::guarded(bytes);
+  }
+  require_room(on_device, info.memory_bytes, "the buffers take", "the device has");
+  // Drivers accept allocations far beyond the memory there is; the system then kills whoever touches them.
+  const auto on_host = need.host_bytes + (info.unified_memory ? on_device : 0);
+  const auto usable = [&] { return free_host_memory() / 10 * 9; };
+  if (on_host > 16 * mebi && on_host > usable()) {
+    supplies.clear();
+    require_room(on_host, usable(), "the host's arrays take", "its usable free memory is");
+  }
+  supplies.set_limit(std::max(on_device + need.host_bytes, std::min(usual_stock, info.memory_bytes / 2)));
+}
+
+std::shared_ptr<host_input> workbench::input(const std::string& key, std::size_t bytes,
+                                             const std::function<void(std::span<std::byte>)>& make) {
+  return supplies.get<host_input>("input " + key, bytes, [&] {
+    auto made = std::make_shared<host_input>(key, bytes);
+    make(made->memory.bytes());
+    made->memory.poison_guard();
+    made->contents = made->memory.contents_digest();
+    progress();
+    return made;
+  });
+}
+
+std::shared_ptr<host_input> workbench::input(const expression& fill, const number_table& numbers, std::uint64_t seed,
+                                             scalar_type type, std::size_t elements) {
+  const auto key = fmt::format("{}[{}] {} {}", name_of(type), elements, seed, signature(fill, numbers));
+  return input(key, elements * size_of(type), [&](std::span<std::byte> into) {
+    fill_array(fill, {numbers, {}, seed}, type, into);
+  });
+}
+
+std::shared_ptr<device_region> workbench::on_device(const host_input& source) {
+  return supplies.get<device_region>("device copy " + source.key, source.memory.size(), [&] {
+    auto made = std::make_shared<device_region>(device, source.memory.size());
+    made->assign(source.memory.bytes());
+    progress();
+    return made;
+  });
+}
+
+std::shared_ptr<device_region> workbench::device_scratch(std::size_t slot, std::size_t bytes) {
+  return supplies.get<device_region>(fmt::format("device {} {}", slot, bytes), bytes,
+                                     [&] { return std::make_shared<device_region>(device, bytes); });
+}
+
+std::shared_ptr<host_region> workbench::host_scratch(std::size_t slot, std::size_t bytes, bool pinned) {
+  return supplies.get<host_region>(fmt::format("{} {} {}", pinned ? "pinned" : "host", slot, bytes), bytes, [&] {
+    return pinned ? std::make_shared<host_region>(bytes, device.allocate_pinned(region::guarded(bytes)))
+                  : std::make_shared<host_region>(bytes);
+  });
+}
+
+void check_unchanged(const std::string& name, value_type type, const region& memory, const host_input& source) {
+  if (memory.contents_digest() != source.contents) {
+    const auto changed = fmt::format("the input {} was changed", name);
+    try {
+      compare_bits({name, type, memory}, source.memory.bytes());
+    } catch (const wrong_result& where) {
+      throw wrong_result(fmt::format("{}: {}", changed, where.what()));
+    }
+    // The device worked on the host's own array, so nothing is left to compare with.
+    throw wrong_result(changed);
+  }
+  memory.check_guard(name);
+}
+
+}  // namespace clgauge

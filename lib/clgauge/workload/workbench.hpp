@@ -1,0 +1,63 @@
+// What the workloads of one worker share: the open device, their inputs and buffers, and the outputs that passed.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "clgauge/device/buffer.hpp"
+#include "clgauge/spec/launch_plan.hpp"
+#include "clgauge/verify/ledger.hpp"
+#include "clgauge/workload/stock.hpp"
+
+namespace clgauge {
+
+/// An input array on the host. It is shared, so nothing may write to it.
+struct host_input {
+  host_input(std::string name, std::size_t bytes) : key(std::move(name)), memory(bytes) {}
+
+  std::string key;  ///< equal keys mean equal contents
+  host_region memory;
+  digest contents;
+};
+
+/// All that a workload will hold at once.
+struct memory_need {
+  std::vector<std::size_t> device_buffers;
+  std::size_t host_bytes = 0;
+};
+
+class workbench {
+ public:
+  explicit workbench(session& opened) : device(opened) {}
+
+  /// Throws unsupported, with the numbers, if the device or the host lacks the room.
+  void reserve(const memory_need& need);
+
+  /// The array under `key`, written by `make` if it is not in stock.
+  std::shared_ptr<host_input> input(const std::string& key, std::size_t bytes,
+                                    const std::function<void(std::span<std::byte>)>& make);
+  /// The values of `fill`. With the same seed, all rows share one array.
+  std::shared_ptr<host_input> input(const expression& fill, const number_table& numbers, std::uint64_t seed,
+                                    scalar_type type, std::size_t elements);
+  /// A copy of the input on the device, which the work must leave as it is.
+  std::shared_ptr<device_region> on_device(const host_input& source);
+
+  /// Memory with any contents. A workload that needs two of one size gives them different slots.
+  std::shared_ptr<device_region> device_scratch(std::size_t slot, std::size_t bytes);
+  std::shared_ptr<host_region> host_scratch(std::size_t slot, std::size_t bytes, bool pinned = false);
+
+  session& device;
+  device_facts facts;
+  bool zero_copy = false;  ///< mapping a buffer moves nothing
+  stock supplies;
+  ledger passed;
+  /// Shows that the worker is alive. May be called from any thread.
+  std::function<void()> progress = [] {};
+};
+
+/// Throws wrong_result unless `memory` still equals `source` and its guard zone is whole.
+void check_unchanged(const std::string& name, value_type type, const region& memory, const host_input& source);
+
+}  // namespace clgauge

@@ -1,0 +1,1 @@
+"""Presents clgauge result files. Nothing here measures or decides."""
