@@ -99,10 +99,15 @@ process::~process() {
   close(socket_);
 }
 
+void process::dismiss() const {
+  if (id_ < 0) return;
+  ::kill(-id_, SIGKILL);
+  ::kill(id_, SIGKILL);
+}
+
 int process::kill() {
+  dismiss();
   const auto id = std::exchange(id_, -1);
-  ::kill(-id, SIGKILL);
-  ::kill(id, SIGKILL);
   // A process that is stuck inside a kernel driver cannot die, and must not hold up the run.
   int state = 0;
   for (const auto start = host_clock::now(); waitpid(id, &state, WNOHANG) == 0 && since(start) < seconds(10);)

@@ -58,6 +58,8 @@ class process {
   /// Kills the child and whatever it started.
   ~process();
 
+  /// Kills it without waiting. Its teardown is over once this object is gone.
+  void dismiss() const;
   void send(std::string_view line) const;
   /// Throws process_lost or interrupted.
   std::string receive(seconds timeout);

@@ -24,6 +24,8 @@ class remote_worker {
  public:
   remote_worker(const launcher& how, environment changes);
 
+  void dismiss() { child_.dismiss(); }
+
   std::vector<platform_info> discover();
   std::string load_error(const std::string& library);
   void open(const device_info& device);

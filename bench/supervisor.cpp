@@ -59,11 +59,19 @@ class supervisor {
       if (!result_.rows[at].unmeasured && result_.rows[at].rounds.size() == round && losses_ < most_losses)
         run_row(job_.rows[at], result_.rows[at]);
     }
-    worker_.reset();
+    dismiss_worker();
+  }
+
+  /// A GPU's driver takes a while to clean up. That overlaps with the next worker's start, but with no sample.
+  void dismiss_worker() {
+    if (!worker_) return;
+    worker_->dismiss();
+    dismissed_ = std::move(worker_);
   }
 
   void start_worker() {
     worker_ = open_target(job_.how, job_.device, std::move(unused_));
+    dismissed_.reset();
     if (!traits_) {
       try {
         traits_ = worker_->survey();
@@ -117,7 +125,7 @@ class supervisor {
     // Whatever went wrong may have damaged the worker's memory or its context.
     const bool suspect =
         outcome.measured ? outcome.measured->tuning && !outcome.measured->tuning->rejected.empty() : !unsupported;
-    if (suspect) worker_.reset();
+    if (suspect) dismiss_worker();
     if (outcome.measured) {
       history.rounds.push_back(std::move(*outcome.measured));
     } else if (!unsupported || history.rounds.empty()) {
@@ -135,6 +143,7 @@ class supervisor {
   const supervisor_job& job_;
   std::unique_ptr<remote_worker> unused_;
   std::unique_ptr<remote_worker> worker_;
+  std::unique_ptr<remote_worker> dismissed_;
   progress_bar bar_;
   std::optional<device_traits> traits_;
   ledger::entries passed_;

@@ -27,8 +27,7 @@ std::shared_ptr<std::byte> allocate(std::size_t bytes) {
   bytes = round_up(bytes, alignment);
   auto* memory = static_cast<std::byte*>(std::aligned_alloc(alignment, bytes));
   if (memory == nullptr) throw std::bad_alloc();
-  // Faulting in small pages would cost more than computing what goes into them.
-  if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
+  prefer_huge_pages({memory, bytes});
   return {memory, [](std::byte* unused) { std::free(unused); }};
 }
 
@@ -101,6 +100,13 @@ void host_region::fill(std::uint32_t pattern) {
   auto* words = reinterpret_cast<std::uint32_t*>(data());
   parallel_for(capacity() / sizeof pattern, mebi / sizeof pattern,
                [&](std::size_t first, std::size_t last) { std::fill(words + first, words + last, pattern); });
+}
+
+void prefer_huge_pages(std::span<std::byte> memory) {
+  void* start = memory.data();
+  auto bytes = memory.size();
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 void copy_bytes(std::span<const std::byte> from, std::byte* to) {

@@ -79,6 +79,10 @@ class host_region final : public region {
   std::shared_ptr<std::byte> storage_;
 };
 
+/// Asks for huge pages under memory that has not been touched yet. Faulting in small ones would cost more than
+/// computing what goes into them, and their TLB misses would count against the memory.
+void prefer_huge_pages(std::span<std::byte> memory);
+
 /// memcpy on all cores.
 void copy_bytes(std::span<const std::byte> from, std::byte* to);
 

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "clgauge/base/digest.hpp"
+#include "clgauge/base/region.hpp"
 #include "clgauge/base/text.hpp"
 
 namespace clgauge {
@@ -51,6 +52,7 @@ std::shared_ptr<std::byte> session::allocate_pinned(std::size_t bytes) {
   // OpenCL has no call for this: a mapped ALLOC_HOST_PTR buffer is what drivers pin.
   const compute::buffer backing(context_, bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
   auto* memory = static_cast<std::byte*>(queue().enqueue_map_buffer(backing, CL_MAP_READ | CL_MAP_WRITE, 0, bytes));
+  if (info_.is_cpu()) prefer_huge_pages({memory, bytes});
   return {memory, [backing, owner = queue()](std::byte* mapped) {
             clEnqueueUnmapMemObject(owner.get(), backing.get(), mapped, 0, nullptr, nullptr);
             clFinish(owner.get());

@@ -15,15 +15,12 @@ cache_flush::cache_flush(workbench& bench) : bench_(bench) {
   const auto bytes = bench.facts.beyond_cache / 2;
   // The flush has a room of its own, so that it pushes none of the row's arrays out of stock.
   bench.supplies.add_to_limit(bytes);
-  lines_ = bench.supplies.get<device_region>("flush", bytes, [&] {
-    auto made = std::make_shared<device_region>(bench.device, bytes);
-    made->poison();
-    return made;
-  });
+  lines_ = bench.device_scratch(workbench::flush_slot, bytes);
+  // Any contents will do, but the word that counts the flushes needs a known start.
+  lines_->write(bytes - sizeof count_, std::as_bytes(std::span(&count_, 1)));
   kernel_ =
       compute::kernel(bench.device.program(source_with_includes({"kernels/internal/flush.cl", true}), ""), "flush");
   kernel_.set_arg(0, lines_->buffer());
-  count_ = last_word();
 }
 
 cl_uint cache_flush::last_word() const {

@@ -59,16 +59,25 @@ measurement meter::measure(const row& subject, const row_request& request) {
   auto report = taker.check();
   // The ceilings are the headlines, and there are few of them.
   const seconds budget(request.budget * (subject.size == 0 ? 3 : 1));
-  taker.warm_up(budget / 10);
-  taker.collect({.budget = budget,
-                 .patience = std::max(3 * budget, seconds(0.04)),
-                 .min_time = seconds(request.min_time),
-                 .min_samples = request.min_samples});
+  const stopping_rule rule{.budget = budget,
+                           .enough = 4,
+                           .patience = std::max(2 * budget, seconds(0.015)),
+                           .min_time = seconds(request.min_time),
+                           .min_samples = request.min_samples};
+  // Sampling ends with a sample that is checked in full. For slow work that may be the only one.
+  const auto close = [&] { report.max_error = std::max(report.max_error, taker.checked_sample().max_error); };
+  const bool slow = taker.checked_unit() > 3 * rule.patience;
+  if (slow) close();
+  if (!taker.content(rule)) {
+    if (!slow) taker.warm_up(budget / 10);
+    taker.collect(rule);
+    close();
+  }
   // On a busy machine, one undisturbed sample is enough to clear the clock.
   for (std::size_t count = 8; count <= 64 && events_look_short(taker.samples(), declared, traits_); count *= 2) {
     taker.collect({.budget = {}, .enough = count, .patience = seconds(2)});
+    close();
   }
-  report.max_error = std::max(report.max_error, taker.check().max_error);
 
   auto row = summarise(taker.samples(), declared, traits_);
   row.name = subject.name();
@@ -77,6 +86,7 @@ measurement meter::measure(const row& subject, const row_request& request) {
       !subject.cold && declared.footprint > 0 && declared.footprint <= 2 * assumed_cache_bytes(bench_.device.info());
   row.check = report;
   row.tuning = choice.report;
+  if (!subject.tuned && declared.timed_by == work::timing::events) tuner_.note_plain(subject, row.real_time() * 1e-9);
   return row;
 }
 

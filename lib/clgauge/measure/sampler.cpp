@@ -98,13 +98,21 @@ void sampler::confirm() {
   samples_.back().confirming = since(start);
 }
 
+void sampler::take(std::size_t count) {
+  const auto start = host_clock::now();
+  cpu_time_ += loop_(*this, count);
+  elapsed_ += since(start);
+  bench_.progress();
+}
+
+check_report sampler::checked_sample() {
+  subject_.reset();
+  take(1);
+  return subject_.check();
+}
+
 void sampler::collect(const stopping_rule& rule) {
-  while (const auto batch = rule.next_batch(times_, elapsed_)) {
-    const auto start = host_clock::now();
-    cpu_time_ += loop_(*this, batch);
-    elapsed_ += since(start);
-    bench_.progress();
-  }
+  while (const auto batch = rule.next_batch(times_, elapsed_)) take(batch);
 }
 
 void sampler::warm_up(seconds budget) {

@@ -19,11 +19,16 @@ class sampler final : private timed_steps {
 
   /// One unit from poisoned outputs, and the whole check. The first also has the driver compile what it put off.
   check_report check();
+  /// The same, with the unit as one more sample.
+  check_report checked_sample();
   /// Takes samples, in addition to any so far, until `rule` is content.
   void collect(const stopping_rule& rule);
   /// Runs units for a moment and forgets them, if they are short enough for start-up effects to matter.
   void warm_up(seconds budget);
 
+  [[nodiscard]] bool content(const stopping_rule& rule) const { return rule.next_batch(times_, elapsed_) == 0; }
+  /// What the unit of the last `check` took, with any compilation.
+  [[nodiscard]] seconds checked_unit() const { return checked_unit_; }
   [[nodiscard]] const work& declared() const { return work_; }
   [[nodiscard]] const std::vector<sample>& samples() const { return samples_; }
   /// Each sample's time in seconds, by the clock that is trusted so far.
@@ -35,6 +40,7 @@ class sampler final : private timed_steps {
   seconds run() override;
   void confirm() override;
   sample run_unit();
+  void take(std::size_t count);
 
   workbench& bench_;
   workload& subject_;

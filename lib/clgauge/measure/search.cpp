@@ -16,8 +16,7 @@ constexpr std::size_t few_points = 6;
 constexpr double unguided_share = 0.35;
 constexpr std::size_t unguided_fewest = 16;
 constexpr std::size_t unguided_most = 300;
-/// A guided climb moves on only for a gain that is more than a steady device's noise.
-constexpr double worthwhile = 0.995;
+constexpr double launch_jitter = 0.5e-6;
 
 class searcher {
  public:
@@ -75,7 +74,7 @@ class searcher {
     for (;;) {
       for (const auto point : neighbours(centre)) visit(point);
       const auto [time, best] = *ranking_.begin();
-      if (time >= worthwhile * times_[centre]) return;
+      if (time >= (1 - problem_.noise) * times_[centre] - launch_jitter) return;
       centre = best;
     }
   }

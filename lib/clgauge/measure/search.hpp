@@ -14,7 +14,9 @@ struct search_problem {
   std::vector<std::size_t> starts;
   /// The first start is known to be near the best, so that climbing from there is enough.
   bool guided = false;
-  /// The time of a point, or nothing if it cannot run. Each point is asked about at most once.
+  /// A climb moves on only for a gain of more than this share, and more than a launch's jitter.
+  double noise = 0.005;
+  /// The time in seconds of a point, or nothing if it cannot run. Each point is asked about at most once.
   std::function<std::optional<double>(std::size_t point)> time_of;
   /// Points that are not worth their cost.
   std::function<bool(std::size_t point)> skip = [](std::size_t) { return false; };

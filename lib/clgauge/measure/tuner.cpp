@@ -34,14 +34,16 @@ double tuner::trial(const row& subject, const variant& candidate, double best) {
   announce_(to_string(candidate));
   const auto made = subject.make(bench_, candidate);
   sampler taker(bench_, *made, loop_, subject.cold, trust_events_);
-  taker.check();
-  taker.collect({.budget = {}, .enough = 1});
-  const auto hopeless = [&](double factor) { return std::ranges::min(taker.times()) > factor * best + 20e-6; };
-  if (!hopeless(2.5)) taker.collect({.budget = {}, .enough = 2});
-  if (!hopeless(1.3)) taker.collect({.precision = 0.005, .budget = seconds(1.5e-3), .enough = 4});
+  taker.checked_sample();
+  const auto behind = [&](double factor) { return std::ranges::min(taker.times()) > factor * best + 5e-6; };
+  // The first sample may have waited for the compiler, or for the device's clock to rise.
+  taker.collect({.budget = {}, .enough = 2, .patience = seconds(1)});
+  if (!behind(1.03)) taker.collect({.precision = 0.005, .budget = seconds(0.7e-3), .enough = 3});
   // Whatever disturbs a sample makes it longer.
-  return quantile(taker.times(), 0.25);
+  return quantile(taker.times(), 0.2);
 }
+
+void tuner::note_plain(const row& subject, double time) { plain_times_[{subject.kernel.get(), subject.size}] = time; }
 
 std::size_t tuner::grow(const row& subject, variant candidate) {
   for (;;) {
@@ -70,7 +72,8 @@ tuning_report tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
     if (file.peak) candidate.size = n;
     ++report.tried;
     try {
-      const double time = trial(subject, candidate, best);
+      const auto plain = point == 0 ? plain_times_.find({&file, n}) : plain_times_.end();
+      const double time = plain != plain_times_.end() ? plain->second : trial(subject, candidate, best);
       spdlog::debug("{}: {}: {}", subject.name(), to_string(candidate), format_time(seconds(time)));
       best = std::min(best, time);
       report.ranking.push_back({candidate, time * 1e9});
@@ -98,6 +101,7 @@ tuning_report tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
     problem.starts.push_back(*space.start);
   }
   problem.guided = space.start.has_value();
+  problem.noise = bench_.facts.gpu ? 0.005 : 0.05;
   const bool build_nothing = problem.guided && again != space.variants.end();
   // The plain variant competes, so that the tuned row is never the slower one. A ceiling has no plain row.
   if (!file.peak || problem.starts.empty()) problem.starts.push_back(0);

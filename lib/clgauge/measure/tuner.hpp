@@ -22,6 +22,9 @@ class tuner {
     std::optional<tuning_report> report;
   };
 
+  /// A plain row's time, which saves trying that variant again.
+  void note_plain(const row& subject, double time);
+
   /// If no variant works, throws what the first of them threw.
   choice choose(const row& subject, bool exhaustive);
 
@@ -39,6 +42,7 @@ class tuner {
   const timing_loop& loop_;
   bool trust_events_;
   std::function<void(const std::string&)> announce_;
+  std::map<std::pair<const kernel_file*, std::size_t>, double> plain_times_;
   std::map<std::string, variant> winners_;  ///< by family, at the last size
 };
 

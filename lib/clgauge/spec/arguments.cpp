@@ -143,7 +143,8 @@ void read_buffer(const toml_value& table, argument& made) {
   refuse_keys(table, {"value"}, "a buffer takes fill or file instead");
   if (const auto space = table.find("space")) made.kind = read_space(*space);
   if (made.kind == argument_kind::image) {
-    if (made.type != value_type{scalar_type::f32, 4}) table.fail("an image's type is float4[pixels]");
+    if (made.type != value_type{scalar_type::f32, 4} && made.type != value_type{scalar_type::u32, 4})
+      table.fail("an image's type is float4[pixels] or uint4[pixels]");
     made.width = table.at("width", "1024").formula();
   } else {
     refuse_keys(table, {"width"}, "only an image has this");

@@ -177,12 +177,7 @@ expression::expression(std::string text, std::string origin) : text_(std::move(t
   if (text_.size() > max_length)
     fail(fmt::format("the expression is longer than the limit of {} characters", max_length));
   root_ = parser(*this).whole();
-}
-
-std::set<std::string> expression::names() const {
-  std::set<std::string> names;
-  collect_names(root_, names);
-  return names;
+  collect_names(root_, names_);
 }
 
 void expression::fail(std::string_view problem) const { throw input_error(fmt::format("{}: {}", origin_, problem)); }

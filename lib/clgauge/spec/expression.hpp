@@ -29,7 +29,7 @@ class expression {
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const syntax_node& root() const { return root_; }
   /// Every variable, array and function that it mentions; "[]" too if it indexes an array.
-  [[nodiscard]] std::set<std::string> names() const;
+  [[nodiscard]] const std::set<std::string>& names() const { return names_; }
 
   [[noreturn]] void fail(std::string_view problem) const;
 
@@ -37,6 +37,7 @@ class expression {
   std::string text_ = "0";
   std::string origin_;
   syntax_node root_;
+  std::set<std::string> names_;
 };
 
 bool is_identifier(std::string_view text);

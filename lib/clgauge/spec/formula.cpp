@@ -6,10 +6,12 @@
 #include <cfloat>
 #include <cmath>
 #include <numbers>
+#include <utility>
 #include <vector>
 
 #include "clgauge/base/parallel.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/base/vectorised.hpp"
 #include "clgauge/spec/functions.hpp"
 
 namespace clgauge {
@@ -69,23 +71,26 @@ class binder {
   [[nodiscard]] std::shared_ptr<node> fresh(bool bounded) const {
     auto made = std::make_shared<node>();
     made->bounded = bounded;
-    made->values = made->errors = made->scratch = made->more_scratch = std::vector<double>(capacity_);
+    made->values.resize(capacity_);
+    made->errors.resize(capacity_);
     return made;
   }
 
   void make_constant(node& made, double value) const {
     made.whole = value == std::trunc(value);
     std::ranges::fill(made.values, value);
+    if (!made.bounded) return;
     int exponent = 0;
     const double in_last_places = std::frexp(value, &exponent) / std::exp2(std::floor(std::log2(arithmetic_.roundoff)));
-    if (made.bounded && in_last_places != std::trunc(in_last_places))
+    if (in_last_places != std::trunc(in_last_places))
       std::ranges::fill(made.errors, std::abs(value) * arithmetic_.roundoff);
   }
 
   void bind_name(node& made, const std::string& name) const {
+    if (names_.arrays.contains(name)) return bind_array(made, operation::element, name);
     if (const auto found = names_.numbers.find(name); found != names_.numbers.end())
       return make_constant(made, found->second);
-    if (name == "pi" && !names_.arrays.contains(name)) return make_constant(made, std::numbers::pi);
+    if (name == "pi") return make_constant(made, std::numbers::pi);
     if (name != "i") return bind_array(made, operation::element, name);
     made.kind = operation::position;
     made.whole = true;
@@ -185,16 +190,17 @@ class formula::machine {
     first_ = first;
     count_ = count;
     run(*root_);
-    return {{root_->values.data(), count}, {root_->errors.data(), count}};
+    return {first, {root_->values.data(), count}, {root_->errors.data(), count}};
   }
 
  private:
   /// target[k] = rule(k) over the block.
   template <typename Rule>
   void set(std::vector<double>& target, Rule rule) const {
-    double* __restrict out = target.data();
-    const auto count = static_cast<int>(count_);
-    for (int k = 0; k < count; ++k) out[k] = rule(k, out[k]);
+    vectorised([rule, out = target.data(), count = static_cast<int>(count_)] {
+      const auto own = rule;
+      for (int k = 0; k < count; ++k) out[k] = own(k, out[k]);
+    });
   }
 
   void run(node& it) {
@@ -286,11 +292,12 @@ class formula::machine {
 
   /// Adds what the function makes of one operand's error, by evaluating it at both ends of that error.
   void spread(node& it, const node& moved) const {
+    it.scratch.resize(it.values.size());
     if (std::ranges::all_of(std::span(moved.errors).first(count_), [](double error) { return error == 0; })) return;
     const auto input = [&](const node& operand) {
       return &operand == &moved ? it.scratch.data() : operand.values.data();
     };
-    std::ranges::fill(it.more_scratch, 0);
+    it.more_scratch.assign(it.values.size(), 0);
     for (const double side : {-1.0, 1.0}) {
       set(it.scratch, [&](int k, double) { return moved.values[k] + side * moved.errors[k]; });
       it.function->apply(input(*it.operands.front()), input(*it.operands.back()), it.scratch.data(), count_);
@@ -343,6 +350,7 @@ class formula::machine {
   }
 
   void sum(node& it) {
+    it.scratch.resize(it.values.size());
     const double* begin = it.operands[1]->values.data();
     const double* terms = it.scratch.data();
     auto& term = *it.operands[3];
@@ -414,24 +422,28 @@ formula::~formula() = default;
 
 formula::block formula::evaluate(std::size_t first, std::size_t count) { return machine_->evaluate(first, count); }
 
-void for_each_block(const expression& source, const scope& names, precision arithmetic, std::size_t first,
-                    std::size_t count, const std::function<void(std::size_t, formula::block)>& visit) {
+void for_each_slice(const expression& source, const scope& names, precision arithmetic, std::size_t first,
+                    std::size_t count, const std::function<void(slice&)>& visit) {
   // An element with a loop in it is thousands of times the work, so even a few of them are worth sharing out.
-  const auto used = source.names();
-  const bool loops = used.contains("sum") || used.contains("iterate");
-  const auto grain = loops ? std::clamp<std::size_t>(count / 64, 64, formula::block_size) : 64 * formula::block_size;
+  const bool loops = source.names().contains("sum") || source.names().contains("iterate");
+  const auto grain = loops ? std::clamp<std::size_t>(count / 64, 64, formula::block_size)
+                           : std::clamp(count / 256, 32 * kibi, mebi / 2);
   parallel_for(count, grain, [&](std::size_t begin, std::size_t end) {
     formula bound(source, names, arithmetic, std::min(grain, formula::block_size));
-    for (auto at = begin; at < end; at += formula::block_size) {
-      visit(first + at, bound.evaluate(first + at, std::min(formula::block_size, end - at)));
-    }
+    slice part(bound, first + begin, first + end);
+    visit(part);
   });
+}
+
+std::optional<formula::block> slice::next() {
+  if (next_ >= end_) return std::nullopt;
+  const auto first = std::exchange(next_, std::min(end_, next_ + formula::block_size));
+  return source_.evaluate(first, next_ - first);
 }
 
 double evaluate(const expression& source, const number_table& numbers) {
   if (source.names().contains("i")) source.fail("i is known only in a fill or an expect");
-  const scope names{numbers, {}, std::nullopt};
-  const double value = formula(source, names, {}, 1).evaluate(0, 1).values[0];
+  const double value = formula(source, {numbers, {}, std::nullopt}, {}, 1).evaluate(0, 1).values[0];
   if (!std::isfinite(value)) source.fail(fmt::format("\"{}\" is {}", source.text(), value));
   return value;
 }

@@ -16,11 +16,12 @@
 namespace clgauge {
 
 using number_table = std::map<std::string, double>;
+using array_table = std::map<std::string, array_view>;
 
-/// What the names in an expression stand for.
+/// What the names in an expression stand for. An array hides a number of the same name.
 struct scope {
-  number_table numbers;
-  std::map<std::string, array_view> arrays;
+  const number_table& numbers;
+  array_table arrays;
   /// Allows random(); its values depend only on this and on i.
   std::optional<std::uint64_t> seed;
 };
@@ -42,6 +43,7 @@ class formula {
   static constexpr std::size_t block_size = 512;
 
   struct block {
+    std::size_t first;
     std::span<const double> values;
     std::span<const double> errors;
   };
@@ -60,9 +62,22 @@ class formula {
   std::unique_ptr<machine> machine_;
 };
 
-/// Evaluates elements [0, count) on all cores, and calls `visit(first, block)` from those threads.
-void for_each_block(const expression& source, const scope& names, precision arithmetic, std::size_t first,
-                    std::size_t count, const std::function<void(std::size_t, formula::block)>& visit);
+/// A stretch of elements, evaluated block by block.
+class slice {
+ public:
+  slice(formula& source, std::size_t first, std::size_t end) : source_(source), next_(first), end_(end) {}
+
+  std::optional<formula::block> next();
+
+ private:
+  formula& source_;
+  std::size_t next_;
+  std::size_t end_;
+};
+
+/// Shares `count` elements from `first` on out among all cores, and calls `visit` from those threads.
+void for_each_slice(const expression& source, const scope& names, precision arithmetic, std::size_t first,
+                    std::size_t count, const std::function<void(slice&)>& visit);
 
 /// The finite value of an expression without i or arrays. Throws input_error.
 double evaluate(const expression& source, const number_table& numbers);

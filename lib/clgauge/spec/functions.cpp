@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "clgauge/base/vectorised.hpp"
 #include "clgauge/spec/types.hpp"
 
 namespace clgauge {
@@ -15,13 +16,15 @@ constexpr math_function entry(std::string_view name, double ulps, whole result, 
   constexpr bool unary = std::is_invocable_v<Function, double>;
   return {name, unary ? 1U : 2U, ulps, result,
           [](const double* x, [[maybe_unused]] const double* y, double* out, std::size_t count) {
-            for (std::size_t at = 0; at < count; ++at) {
-              if constexpr (unary) {
-                out[at] = static_cast<double>(Function{}(x[at]));
-              } else {
-                out[at] = static_cast<double>(Function{}(x[at], y[at]));
+            vectorised([=] {
+              for (std::size_t at = 0; at < count; ++at) {
+                if constexpr (unary) {
+                  out[at] = static_cast<double>(Function{}(x[at]));
+                } else {
+                  out[at] = static_cast<double>(Function{}(x[at], y[at]));
+                }
               }
-            }
+            });
           }};
 }
 

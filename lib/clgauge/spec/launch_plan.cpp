@@ -67,9 +67,9 @@ std::size_t evaluate_count(const expression& source, const number_table& numbers
 std::vector<std::size_t> evaluate_shape(const shape& extents, const number_table& numbers) {
   std::vector<std::size_t> sizes;
   for (const auto& extent : extents) {
+    const auto room = max_elements / product(sizes);
     sizes.push_back(evaluate_count(extent, numbers));
-    if (sizes.back() > max_elements / (product({sizes.begin(), sizes.end() - 1})))
-      extent.fail("the work size is over the limit of 1024G work-items");
+    if (sizes.back() > room) extent.fail("the work size is over the limit of 1024G work-items");
   }
   return sizes;
 }

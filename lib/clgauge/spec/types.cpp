@@ -8,6 +8,8 @@
 #include <cstring>
 #include <limits>
 
+#include "clgauge/base/vectorised.hpp"
+
 namespace clgauge {
 namespace {
 
@@ -82,6 +84,15 @@ T element(const std::byte* bytes, std::size_t index) {
   return value;
 }
 
+template <typename T>
+T convert(double value) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(low_bits(value));
+  } else {
+    return static_cast<T>(value);
+  }
+}
+
 }  // namespace
 
 std::size_t size_of(scalar_type type) {
@@ -111,8 +122,9 @@ std::optional<value_type> parse_type(std::string_view name) {
 
 void load(array_view from, std::size_t first, std::span<double> to) {
   with_type(from.type, [=]<typename T>(T) {
-    for (std::size_t at = 0; at < to.size(); ++at)
-      to[at] = static_cast<double>(element<T>(from.bytes.data(), first + at));
+    vectorised([bytes = from.bytes.data() + first * sizeof(T), out = to.data(), count = to.size()] {
+      for (std::size_t at = 0; at < count; ++at) out[at] = static_cast<double>(element<T>(bytes, at));
+    });
   });
 }
 
@@ -135,15 +147,15 @@ void gather(array_view from, std::span<const double> indices, std::span<double> 
 }
 
 void store(std::span<const double> from, scalar_type type, std::byte* to) {
-  with_type(type, [=]<typename T>(T value) {
-    for (std::size_t at = 0; at < from.size(); ++at) {
-      if constexpr (std::is_integral_v<T>) {
-        value = static_cast<T>(low_bits(from[at]));
-      } else {
-        value = static_cast<T>(from[at]);
+  with_type(type, [=]<typename T>(T) {
+    vectorised([=] {
+      const auto values = from;
+      auto* out = to;
+      for (std::size_t at = 0; at < values.size(); ++at) {
+        const auto value = convert<T>(values[at]);
+        std::memcpy(out + at * sizeof value, &value, sizeof value);
       }
-      std::memcpy(to + at * sizeof value, &value, sizeof value);
-    }
+    });
   });
 }
 

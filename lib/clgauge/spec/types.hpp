@@ -1,6 +1,7 @@
 // OpenCL C's arithmetic types, and arrays of them seen as doubles.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -58,8 +59,10 @@ double converted(double value, scalar_type type);
 
 /// The low 64 bits of the whole part of `value`, in two's complement; 0 if it has more.
 inline std::uint64_t low_bits(double value) {
-  if (value > -0x1p63 && value < 0x1p63) return static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
-  return value > 0 && value < 0x1p64 ? static_cast<std::uint64_t>(value) : 0;
+  // Without branches, so that loops over it vectorise.
+  const double as_signed = value >= 0x1p63 ? value - 0x1p64 : value;
+  return static_cast<std::uint64_t>(
+      static_cast<std::int64_t>(std::abs(as_signed) < 0x1p63 ? as_signed : (as_signed == -0x1p63 ? as_signed : 0)));
 }
 
 /// One element with all its digits.

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <mutex>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/parallel.hpp"
+#include "clgauge/base/vectorised.hpp"
 
 namespace clgauge {
 namespace {
@@ -45,7 +48,7 @@ struct findings {
   }
 };
 
-check_report conclude(const findings& found, const output_array& output, const scope& inputs) {
+check_report conclude(const findings& found, const output_array& output, const array_table& inputs) {
   const auto elements =
       output.memory.size() / size_of(output.type.scalar) / output.type.stored_lanes() * output.type.lanes;
   if (found.wrong == 0) return {elements, found.max_error};
@@ -62,60 +65,68 @@ void wrap(std::span<const double> values, scalar_type type, block_of_doubles& wr
   load({type, bytes}, 0, std::span(wrapped).first(values.size()));
 }
 
+struct element_test {
+  const double *got, *reference, *expected, *bound;
+  double absolute, relative;  ///< a tolerance; with one, `bound` is 0
+  double largest;
+
+  [[nodiscard]] double error(std::size_t k) const { return std::abs(got[k] - expected[k]); }
+  [[nodiscard]] double limit(std::size_t k) const { return bound[k] + absolute + relative * std::abs(expected[k]); }
+  [[nodiscard]] bool usable(std::size_t k) const {
+    return std::max(std::abs(reference[k]), std::abs(expected[k])) <= largest;
+  }
+  /// NaN fails each comparison, and an infinite error fails whatever the limit.
+  [[nodiscard]] bool passes(std::size_t k) const { return error(k) <= std::min(limit(k), usable(k) ? DBL_MAX : -1.0); }
+};
+
 class block_comparer {
  public:
   block_comparer(const output_array& output, const element_reference& reference)
       : output_(output), reference_(reference) {}
 
-  /// `actual` holds just this block's elements, which begin at index `first` of the output.
-  findings compare(array_view actual, std::size_t first, formula::block block) const {
+  /// `actual` holds just this block's elements.
+  void compare(array_view actual, const formula::block& block, findings& found) {
     const auto count = block.values.size();
     const bool floating = is_floating(actual.type);
-    block_of_doubles got;
-    block_of_doubles wrapped;
-    block_of_doubles limits;
-    load(actual, 0, std::span(got).first(count));
-    if (!floating) wrap(block.values, actual.type, wrapped);
-    const double* expected = floating ? block.values.data() : wrapped.data();
-    const double* limit = block.errors.data();
-    if (const auto& allowed = reference_.allowed) {
-      for (std::size_t k = 0; k < count; ++k) limits[k] = allowed->absolute + allowed->relative * std::abs(expected[k]);
-      limit = limits.data();
-    }
+    load(actual, 0, std::span(got_).first(count));
+    if (!floating) wrap(block.values, actual.type, wrapped_);
     // Past 2^53 a double no longer tells neighbouring integers apart.
-    const double largest = floating ? std::numeric_limits<double>::max() : 0x1p53;
-    const bool wide = !floating && size_of(actual.type) == 8;
+    const element_test test{got_.data(),
+                            block.values.data(),
+                            floating ? block.values.data() : wrapped_.data(),
+                            block.errors.data(),
+                            reference_.allowed ? std::min(reference_.allowed->absolute, DBL_MAX) : 0,
+                            reference_.allowed ? reference_.allowed->relative : 0,
+                            floating ? DBL_MAX : 0x1p53};
+    const auto [failures, max_error] = vectorised([=] {
+      std::int64_t failed = 0;
+      std::int64_t worst = 0;  // doubles that are not negative are ordered as their bits are
+      for (std::size_t k = 0; k < count; ++k) {
+        const bool passed = test.passes(k);
+        failed += passed ? 0 : 1;
+        worst = std::max(worst, passed ? std::bit_cast<std::int64_t>(test.error(k)) : 0);
+      }
+      return std::pair(failed, std::bit_cast<double>(worst));
+    });
+    found.max_error = std::max(found.max_error, max_error);
     const bool means = reference_.allowed && (reference_.allowed->mean_absolute || reference_.allowed->mean_relative);
-
-    findings found;
-    double max_error = 0;
-    for (std::size_t k = 0; k < count; ++k) {
-      const double error = std::abs(got[k] - expected[k]);
-      const bool usable = std::abs(block.values[k]) <= largest && (!wide || std::abs(expected[k]) <= largest);
-      if (usable && error <= limit[k] && error <= largest) [[likely]] {
-        max_error = std::max(max_error, error);
-      } else if (output_.type.is_padding(first + k)) {
-        continue;
-      } else if (!usable) {
-        refuse(block.values[k], first + k);
-      } else {
-        found.add_wrong(first + k, [&] {
-          return fmt::format("is {}{}, expected {:.{}g}{}", format_element(actual, k),
-                             std::isnan(got[k]) ? " (never written?)" : "", expected[k],
-                             floating && actual.type != scalar_type::f64 ? 9 : 17,
-                             limit[k] > 0 ? fmt::format(" ± {:.2g}", limit[k]) : "");
-        });
-      }
-      if (means) {
-        found.absolute_sum += error;
-        found.relative_sum += expected[k] != 0 ? (got[k] - expected[k]) / expected[k] : 0;
-      }
+    for (std::size_t k = 0; k < count && (failures > 0 || means); ++k) {
+      if (output_.type.is_padding(block.first + k)) continue;
+      if (!test.usable(k)) refuse(block.values[k], block.first + k);
+      if (!test.passes(k)) found.add_wrong(block.first + k, [&] { return describe(actual, test, k); });
+      found.absolute_sum += test.error(k);
+      found.relative_sum += test.expected[k] != 0 ? (got_[k] - test.expected[k]) / test.expected[k] : 0;
     }
-    found.max_error = max_error;
-    return found;
   }
 
  private:
+  static std::string describe(array_view actual, const element_test& test, std::size_t k) {
+    const int digits = is_floating(actual.type) && actual.type != scalar_type::f64 ? 9 : 17;
+    return fmt::format("is {}{}, expected {:.{}g}{}", format_element(actual, k),
+                       std::isnan(test.got[k]) ? " (never written?)" : "", test.expected[k], digits,
+                       test.limit(k) > 0 ? fmt::format(" ± {:.2g}", test.limit(k)) : "");
+  }
+
   [[noreturn]] void refuse(double value, std::size_t index) const {
     reference_.formula.fail(fmt::format("the reference is {} at i = {}: {}", value, index,
                                         std::isfinite(value)
@@ -123,6 +134,8 @@ class block_comparer {
                                             : "it indexes outside an array, or leaves a function's domain"));
   }
 
+  block_of_doubles got_{};
+  block_of_doubles wrapped_{};
   const output_array& output_;
   const element_reference& reference_;
 };
@@ -138,19 +151,22 @@ void check_mean(const output_array& output, std::string_view what, double mean, 
 check_report compare_elements(const output_array& output, const element_reference& reference) {
   const auto type = output.type.scalar;
   const auto width = size_of(type);
-  const block_comparer comparer(output, reference);
+
   findings all;
   std::mutex merging;
   output.memory.scan([&](std::size_t offset, std::span<const std::byte> piece) {
-    for_each_block(reference.formula, reference.names, reference.allowed ? precision{} : reference.arithmetic,
-                   offset / width, piece.size() / width, [&](std::size_t first, formula::block block) {
-                     const auto found = comparer.compare({type, piece.subspan(first * width - offset)}, first, block);
+    for_each_slice(reference.formula, reference.names, reference.allowed ? precision{} : reference.arithmetic,
+                   offset / width, piece.size() / width, [&](slice& part) {
+                     block_comparer comparer(output, reference);
+                     findings found;
+                     while (const auto block = part.next())
+                       comparer.compare({type, piece.subspan(block->first * width - offset)}, *block, found);
                      const std::scoped_lock lock(merging);
                      all.merge(found);
                      if (reference.progress) reference.progress();
                    });
   });
-  const auto report = conclude(all, output, reference.names);
+  const auto report = conclude(all, output, reference.names.arrays);
   if (reference.allowed) {
     check_mean(output, "absolute", all.absolute_sum / static_cast<double>(report.elements),
                reference.allowed->mean_absolute);
@@ -160,7 +176,7 @@ check_report compare_elements(const output_array& output, const element_referenc
   return report;
 }
 
-check_report compare_bits(const output_array& output, std::span<const std::byte> expected, const scope& inputs) {
+check_report compare_bits(const output_array& output, std::span<const std::byte> expected, const array_table& inputs) {
   const auto type = output.type.scalar;
   const auto width = size_of(type);
   findings all;
@@ -197,9 +213,9 @@ tolerance default_tolerance(array_view expected, precision arithmetic) {
   return {relative * total / static_cast<double>(expected.size()), relative, {}, {}};
 }
 
-std::string describe_inputs(const scope& names, std::size_t index) {
+std::string describe_inputs(const array_table& arrays, std::size_t index) {
   std::string text;
-  for (const auto& [name, array] : names.arrays) {
+  for (const auto& [name, array] : arrays) {
     if (index < array.size())
       text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name, format_element(array, index));
   }

@@ -32,12 +32,13 @@ struct element_reference {
 check_report compare_elements(const output_array& output, const element_reference& reference);
 
 /// Every element must have the same bits as in `expected`. `inputs` only serves the message.
-check_report compare_bits(const output_array& output, std::span<const std::byte> expected, const scope& inputs = {});
+check_report compare_bits(const output_array& output, std::span<const std::byte> expected,
+                          const array_table& inputs = {});
 
 /// The tolerance for a reference that is only a list of values, with no expression to derive a bound from.
 tolerance default_tolerance(array_view expected, precision arithmetic);
 
 /// "a = 0.5, b = 2": the arrays' elements at `index`.
-std::string describe_inputs(const scope& names, std::size_t index);
+std::string describe_inputs(const array_table& arrays, std::size_t index);
 
 }  // namespace clgauge

@@ -6,6 +6,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include "clgauge/base/vectorised.hpp"
+
 namespace clgauge {
 
 void fill_array(const expression& source, const scope& names, scalar_type type, std::span<std::byte> into) {
@@ -13,13 +15,16 @@ void fill_array(const expression& source, const scope& names, scalar_type type, 
   const double largest = type == scalar_type::f64
                              ? DBL_MAX
                              : (type == scalar_type::f32 ? FLT_MAX : (type == scalar_type::f16 ? 65504 : 0x1p64));
-  for_each_block(source, names, {}, 0, into.size() / element_size, [&](std::size_t first, formula::block block) {
-    const auto bad = std::ranges::find_if_not(block.values, [=](double value) { return std::abs(value) <= largest; });
-    if (bad != block.values.end()) {
-      source.fail(fmt::format("it is {} at i = {}, which is not a finite {}", *bad,
-                              first + static_cast<std::size_t>(bad - block.values.begin()), name_of(type)));
+  for_each_slice(source, names, {}, 0, into.size() / element_size, [&](slice& part) {
+    while (const auto block = part.next()) {
+      const auto bad = [=](double value) { return !(std::abs(value) <= largest); };
+      if (vectorised([=, values = block->values] { return std::ranges::count_if(values, bad); }) > 0) {
+        const auto at = static_cast<std::size_t>(std::ranges::find_if(block->values, bad) - block->values.begin());
+        source.fail(fmt::format("it is {} at i = {}, which is not a finite {}", block->values[at], block->first + at,
+                                name_of(type)));
+      }
+      store(block->values, type, into.data() + block->first * element_size);
     }
-    store(block.values, type, into.data() + first * element_size);
   });
 }
 

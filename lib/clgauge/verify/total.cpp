@@ -2,67 +2,102 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <mutex>
+#include <numeric>
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/base/vectorised.hpp"
 
 namespace clgauge {
 namespace {
 
+/// In eight lanes, which the compiler may not choose for itself.
+template <typename Map>
+double add_up(std::span<const double> values, Map map) {
+  return vectorised([=] {
+    std::array<double, 8> lanes{};
+    std::size_t at = 0;
+    for (; at + lanes.size() <= values.size(); at += lanes.size()) {
+      for (std::size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] += map(values[at + lane]);
+    }
+    for (; at < values.size(); ++at) lanes[0] += map(values[at]);
+    return std::reduce(lanes.begin(), lanes.end());
+  });
+}
+
+/// The additions of a reference for doubles must be finer than double.
+struct precise_total : total {
+  long double precise = 0;
+
+  void add(std::span<const double> values, bool floating) {
+    magnitude += add_up(values, [](double each) { return std::abs(each); });
+    if (floating) {
+      precise += std::reduce(values.begin(), values.end(), 0.0L, [](long double a, long double b) { return a + b; });
+    } else {
+      wrapped += vectorised([=] {
+        return std::accumulate(values.begin(), values.end(), std::uint64_t{0},
+                               [](std::uint64_t sum, double each) { return sum + low_bits(each); });
+      });
+    }
+  }
+
+  void merge(const precise_total& other) {
+    precise += other.precise;
+    magnitude += other.magnitude;
+    error += other.error;
+    wrapped += other.wrapped;
+  }
+};
+
 total sum_output(const output_array& output) {
   const auto type = output.type.scalar;
   const auto width = size_of(type);
-  total sum;
-  long double precise = 0;
+  precise_total sum;
+  std::array<double, formula::block_size> values;
   output.memory.scan([&](std::size_t offset, std::span<const std::byte> piece) {
-    for (std::size_t at = 0; at < piece.size() / width; ++at) {
+    for (std::size_t at = 0, count = piece.size() / width; at < count; ++at) {
+      if (at % values.size() == 0)
+        load({type, piece}, at, std::span(values).first(std::min(values.size(), count - at)));
       if (output.type.is_padding(offset / width + at)) continue;
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, &piece[at * width], width);
-      sum.wrapped += bits;
-      const double value = load({type, piece}, at);
+      const double value = values[at % values.size()];
       if (!std::isfinite(value))
         throw wrong_result(fmt::format("{}[{}] is {} (never written?)", output.name, offset / width + at, value));
-      precise += value;
+      sum.precise += value;
+      std::uint64_t bits = low_bits(value);
+      if (width == sizeof bits) std::memcpy(&bits, &piece[at * width], sizeof bits);
+      sum.wrapped += bits;
     }
   });
-  sum.value = static_cast<double>(precise);
-  return sum;
+  sum.value = static_cast<double>(sum.precise);
+  return static_cast<total>(sum);
 }
 
 }  // namespace
 
 total sum_terms(const element_reference& reference, std::size_t terms) {
-  total sum;
-  long double precise = 0;
+  precise_total sum;
   std::mutex merging;
   const bool floating = reference.arithmetic.roundoff > 0;
-  for_each_block(reference.formula, reference.names, reference.arithmetic, 0, terms,
-                 [&](std::size_t first, formula::block block) {
-                   total part;
-                   long double part_value = 0;
-                   for (std::size_t k = 0; k < block.values.size(); ++k) {
-                     if (floating) part_value += block.values[k];
-                     part.magnitude += std::abs(block.values[k]);
-                     part.error += block.errors[k];
-                     part.wrapped += low_bits(block.values[k]);
-                   }
-                   if (!std::isfinite(part.magnitude)) {
-                     reference.formula.fail(
-                         fmt::format("a term from i = {} to {} indexes outside an array, or leaves a function's domain",
-                                     first, first + block.values.size() - 1));
-                   }
-                   const std::scoped_lock lock(merging);
-                   precise += part_value;
-                   sum.magnitude += part.magnitude;
-                   sum.error += part.error;
-                   sum.wrapped += part.wrapped;
-                   if (reference.progress) reference.progress();
-                 });
-  sum.value = floating ? static_cast<double>(precise) : static_cast<double>(static_cast<std::int64_t>(sum.wrapped));
-  return sum;
+  for_each_slice(reference.formula, reference.names, reference.arithmetic, 0, terms, [&](slice& part) {
+    precise_total own;
+    while (const auto block = part.next()) {
+      own.add(block->values, floating);
+      if (floating) own.error += add_up(block->errors, std::identity());
+      if (!std::isfinite(own.magnitude)) {
+        reference.formula.fail(
+            fmt::format("a term from i = {} to {} indexes outside an array, or leaves a function's domain",
+                        block->first, block->first + block->values.size() - 1));
+      }
+    }
+    const std::scoped_lock lock(merging);
+    sum.merge(own);
+    if (reference.progress) reference.progress();
+  });
+  sum.value = floating ? static_cast<double>(sum.precise) : static_cast<double>(static_cast<std::int64_t>(sum.wrapped));
+  return static_cast<total>(sum);
 }
 
 check_report compare_total(const output_array& output, const element_reference& reference, const total& expected,

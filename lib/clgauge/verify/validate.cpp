@@ -40,7 +40,8 @@ void validate(const kernel_file& file, std::size_t n) {
   if (file.peak) n = evaluate_count(file.peak->size, any_device.numbers());
   const auto plan = plan_launch(file, any_device, n, plain_variant(file, any_device, n));
   validate_arguments(file.arguments, plan);
-  const scope numbers{base_numbers(file, any_device, n, plan.chosen), {}, std::nullopt};
+  const auto known = base_numbers(file, any_device, n, plan.chosen);
+  const scope numbers{known, {}, std::nullopt};
   for (const auto& rule : file.tune.constraints) resolve(rule, numbers);
   for (const auto& start : file.tune.start) resolve(start.second, numbers);
   for (const auto& local : file.tune.local) {

@@ -67,7 +67,6 @@ class pipeline final : public workload {
   }
 
   void reset() override {
-    checking_ = true;
     for (const auto& each : arrays_) {
       if (each.declared.is_written()) each.host->poison();
     }
@@ -107,9 +106,9 @@ class pipeline final : public workload {
   }
 
   check_report check() override {
-    checking_ = false;
     witnesses_.clear();
-    for_each_piece([&](piece& each) { check_on_device(each); });
+    if (checking_ || !transient()) for_each_piece([&](piece& each) { check_on_device(each); });
+    checking_ = false;
     if (transient()) release();
     check_report report;
     for (const auto& each : arrays_) {
@@ -242,7 +241,8 @@ class pipeline final : public workload {
   std::vector<chunk> chunks_;
   std::shared_ptr<int> room_;
   std::vector<witness> witnesses_;
-  bool checking_ = false;
+  /// In the first unit, which is never timed, buffers that come and go are poisoned, and kept for the check.
+  bool checking_ = true;
 };
 
 launch_plan plan_with_largest_local(workbench& bench, const kernel_file& file, std::size_t n, variant chosen) {

@@ -16,10 +16,10 @@ problem::problem(workbench& bench, const kernel_file& described, launch_plan pla
     const auto& declared = file.arguments[at];
     if (!declared.in_device_memory()) continue;
     const auto bytes = plan.arguments[at].bytes;
-    const bool in_place = declared.is_read() && declared.is_written();
+    const bool copied = declared.kind == argument_kind::image || (declared.is_read() && declared.is_written());
     const auto listed = std::ranges::count_if(
         declared.expect, [](const expectation& expect) { return expect.kind >= expectation::form::kernel; });
-    need.device_buffers.insert(need.device_buffers.end(), (in_place ? 2 : 1) + listed, bytes);
+    need.device_buffers.insert(need.device_buffers.end(), (copied ? 2 : 1) + listed, bytes);
     need.host_bytes += bytes * (host_copies + (declared.is_read() ? 1 : 0) + listed);
   }
   bench.reserve(need);
@@ -43,13 +43,12 @@ scope problem::names() const {
   for (std::size_t at = 0; at < inputs.size(); ++at) {
     if (!inputs[at]) continue;
     known.arrays[file.arguments[at].name] = {file.arguments[at].type.scalar, inputs[at]->memory.bytes()};
-    known.numbers.erase(file.arguments[at].name);
   }
   return known;
 }
 
 std::string problem::show(std::size_t count, const std::vector<const region*>& outputs) const {
-  scope results;
+  array_table results;
   std::vector<std::vector<std::byte>> copies(outputs.size());
   std::size_t longest = 0;
   for (std::size_t at = 0; at < outputs.size(); ++at) {
@@ -58,10 +57,10 @@ std::string problem::show(std::size_t count, const std::vector<const region*>& o
     const auto elements = std::min(count, outputs[at]->size() / size_of(type));
     copies[at].resize(elements * size_of(type));
     outputs[at]->read(0, copies[at]);
-    results.arrays[file.arguments[at].name] = {type, copies[at]};
+    results[file.arguments[at].name] = {type, copies[at]};
     longest = std::max(longest, elements);
   }
-  const auto given = names();
+  const auto given = names().arrays;
   std::string lines;
   for (std::size_t index = 0; index < longest; ++index) {
     lines += fmt::format("[{}] {} -> {}\n", index, describe_inputs(given, index), describe_inputs(results, index));

@@ -12,9 +12,6 @@
 namespace clgauge {
 namespace {
 
-/// Past the slots of any workload's own buffers.
-constexpr std::size_t reference_slots = 1'000'000;
-
 class output_check {
  public:
   output_check(workbench& bench, const problem& task, std::size_t argument, const expectation& expect,
@@ -80,10 +77,10 @@ class output_check {
       run_reference_kernel(into);
     });
     const array_view expected{output_.type.scalar, listed->memory.bytes()};
-    if (!is_floating(expected.type) && !expect_.allowed) return compare_bits(output_, expected.bytes, names_);
+    if (!is_floating(expected.type) && !expect_.allowed) return compare_bits(output_, expected.bytes, names_.arrays);
     const expression itself("reference", expect_.origin);
     auto names = names_;
-    names.numbers.clear();
+
     names.arrays[itself.text()] = expected;
     const auto allowed = expect_.allowed ? *expect_.allowed : default_tolerance(expected, reference_.arithmetic);
     return compare_elements(output_, {itself, names, {}, allowed, bench_.progress});
@@ -117,7 +114,7 @@ class output_check {
         static_cast<std::size_t>(std::ranges::find(wanted.arguments, output_.name) - wanted.arguments.begin());
     if (passed.plan.arguments[place].bytes != into.size())
       throw input_error(expect_.origin + ": the output's length cannot depend on the variant");
-    resident_kernel kernel(bench_, passed, reference_slots);
+    resident_kernel kernel(bench_, passed, workbench::reference_slots);
     kernel.poison_outputs();
     kernel.restore();
     kernel.enqueue().wait();

@@ -2,23 +2,31 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "clgauge/base/error.hpp"
 
 namespace clgauge {
 namespace {
 
-std::shared_ptr<compute::image2d> image_of(workbench& bench, const host_input& source, const planned_argument& sized) {
-  const auto height = sized.elements / 4 / sized.width;
+std::shared_ptr<compute::image2d> image_of(workbench& bench, const host_input& source, scalar_type type,
+                                           const planned_argument& sized) {
+  const std::array<std::size_t, 3> origin{};
+  const std::array<std::size_t, 3> extent{sized.width, sized.elements / 4 / sized.width, 1};
   const auto& device = bench.device.device();
-  const compute::image_format format(CL_RGBA, CL_FLOAT);
-  if (sized.width > device.get_info<std::size_t>(CL_DEVICE_IMAGE2D_MAX_WIDTH) ||
-      height > device.get_info<std::size_t>(CL_DEVICE_IMAGE2D_MAX_HEIGHT) ||
+  const compute::image_format format(CL_RGBA, type == scalar_type::f32 ? CL_FLOAT : CL_UNSIGNED_INT32);
+  if (extent[0] > device.get_info<std::size_t>(CL_DEVICE_IMAGE2D_MAX_WIDTH) ||
+      extent[1] > device.get_info<std::size_t>(CL_DEVICE_IMAGE2D_MAX_HEIGHT) ||
       !compute::image2d::is_supported_format(format, bench.device.context(), CL_MEM_READ_ONLY)) {
-    throw unsupported(fmt::format("no RGBA float image of {}x{} pixels", sized.width, height));
+    throw unsupported(fmt::format("no RGBA {} image of {}x{} pixels", name_of(type), extent[0], extent[1]));
   }
+  // From a buffer, which other rows may have uploaded already.
+  const auto pixels = bench.on_device(source);
   return bench.supplies.get<compute::image2d>(fmt::format("image {} {}", sized.width, source.key), sized.bytes, [&] {
-    return std::make_shared<compute::image2d>(bench.device.context(), sized.width, height, format,
-                                              CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, source.memory.data());
+    auto made =
+        std::make_shared<compute::image2d>(bench.device.context(), extent[0], extent[1], format, CL_MEM_READ_ONLY);
+    bench.device.queue().enqueue_copy_buffer_to_image(pixels->buffer(), *made, 0, origin.data(), extent.data());
+    return made;
   });
 }
 
@@ -30,7 +38,7 @@ resident_kernel::resident_kernel(workbench& bench, const problem& task, std::siz
     const auto& declared = task.file.arguments[at];
     auto& held = buffers_[at];
     if (declared.kind == argument_kind::image) {
-      held.image = image_of(bench, *task.inputs[at], task.plan.arguments[at]);
+      held.image = image_of(bench, *task.inputs[at], declared.type.scalar, task.plan.arguments[at]);
       kernel_.set_memory(at, *held.image);
     } else if (declared.in_device_memory()) {
       if (declared.is_read()) held.given = bench.on_device(*task.inputs[at]);

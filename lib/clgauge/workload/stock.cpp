@@ -18,7 +18,7 @@ std::shared_ptr<void> stock::find_or_make(const std::string& key, std::size_t by
   }
   auto total = held() + bytes;
   for (auto each = items_.begin(); each != items_.end() && total > limit_;) {
-    const bool idle = each->object.use_count() == 1;
+    const bool idle = each->object.use_count() == 1 && each->bytes > 0;
     if (idle) total -= each->bytes;
     each = idle ? items_.erase(each) : std::next(each);
   }

@@ -14,6 +14,13 @@ namespace {
 /// Room for the arrays that the rows of the largest default size share.
 constexpr std::size_t usual_stock = 600 * mebi;
 
+std::shared_ptr<device_region> lasting_buffer(session& device, std::size_t bytes) {
+  auto made = std::make_shared<device_region>(device, bytes);
+  if (device.info().is_cpu() && bytes >= 4 * mebi)
+    prefer_huge_pages(mapping(device.queue(), made->buffer(), CL_MAP_WRITE_INVALIDATE_REGION, bytes).bytes());
+  return made;
+}
+
 void require_room(std::size_t needed, std::size_t available, std::string_view what, std::string_view limit) {
   if (needed <= available) return;
   const auto bytes = [](std::size_t count) {
@@ -65,7 +72,7 @@ std::shared_ptr<host_input> workbench::input(const expression& fill, const numbe
 
 std::shared_ptr<device_region> workbench::on_device(const host_input& source) {
   return supplies.get<device_region>("device copy " + source.key, source.memory.size(), [&] {
-    auto made = std::make_shared<device_region>(device, source.memory.size());
+    auto made = lasting_buffer(device, source.memory.size());
     made->assign(source.memory.bytes());
     progress();
     return made;
@@ -74,7 +81,7 @@ std::shared_ptr<device_region> workbench::on_device(const host_input& source) {
 
 std::shared_ptr<device_region> workbench::device_scratch(std::size_t slot, std::size_t bytes) {
   return supplies.get<device_region>(fmt::format("device {} {}", slot, bytes), bytes,
-                                     [&] { return std::make_shared<device_region>(device, bytes); });
+                                     [&] { return lasting_buffer(device, bytes); });
 }
 
 std::shared_ptr<host_region> workbench::host_scratch(std::size_t slot, std::size_t bytes, bool pinned) {

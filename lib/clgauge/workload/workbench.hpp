@@ -30,6 +30,10 @@ struct memory_need {
 
 class workbench {
  public:
+  /// Scratch slots past those of any workload.
+  static constexpr std::size_t flush_slot = 1'000'000;
+  static constexpr std::size_t reference_slots = flush_slot + 1;
+
   explicit workbench(session& opened) : device(opened) {}
 
   /// Throws unsupported, with the numbers, if the device or the host lacks the room.
