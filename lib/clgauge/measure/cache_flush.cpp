@@ -13,8 +13,7 @@ void require_beyond_cache(const device_facts& facts) {
 cache_flush::cache_flush(workbench& bench) : bench_(bench) {
   require_beyond_cache(bench.facts);
   const auto bytes = bench.facts.beyond_cache / 2;
-  // The flush has a room of its own, so that it pushes none of the row's arrays out of stock.
-  bench.supplies.add_to_limit(bytes);
+  bench.reserve_more(bytes);
   lines_ = bench.device_scratch(workbench::flush_slot, bytes);
   // Any contents will do, but the word that counts the flushes needs a known start.
   lines_->write(bytes - sizeof count_, std::as_bytes(std::span(&count_, 1)));

@@ -58,15 +58,15 @@ measurement meter::measure(const row& subject, const row_request& request) {
 
   auto report = taker.check();
   // The ceilings are the headlines, and there are few of them.
-  const seconds budget(request.budget * (subject.size == 0 ? 3 : 1));
+  const seconds budget(request.budget * (subject.size == 0 ? 4 : 1));
   const stopping_rule rule{.budget = budget,
                            .enough = 4,
-                           .patience = std::max(2 * budget, seconds(0.015)),
+                           .patience = std::max(2 * budget, seconds(0.01)),
                            .min_time = seconds(request.min_time),
                            .min_samples = request.min_samples};
   // Sampling ends with a sample that is checked in full. For slow work that may be the only one.
   const auto close = [&] { report.max_error = std::max(report.max_error, taker.checked_sample().max_error); };
-  const bool slow = taker.checked_unit() > 3 * rule.patience;
+  const bool slow = taker.checked_unit() > rule.patience + seconds(0.015);
   if (slow) close();
   if (!taker.content(rule)) {
     if (!slow) taker.warm_up(budget / 10);

@@ -10,8 +10,6 @@
 namespace clgauge {
 namespace {
 
-/// A space this small is simply tried in full.
-constexpr std::size_t few_points = 6;
 /// Without a guide, the search tries this share of the space, within these bounds.
 constexpr double unguided_share = 0.35;
 constexpr std::size_t unguided_fewest = 16;
@@ -25,20 +23,28 @@ class searcher {
     std::ranges::shuffle(order_, std::mt19937(1));
   }
 
-  void run() {
+  std::optional<std::size_t> run() {
     for (const auto start : problem_.starts) visit(start);
-    if (order_.size() <= few_points) return scatter(few_points);
-    if (!problem_.guided) return explore();
+    if (!problem_.guided) explore();
     for (std::size_t tried = 1; ranking_.empty() && tried <= order_.size(); ++tried) scatter(tried);
-    if (!ranking_.empty()) climb(ranking_.begin()->second);
+    if (ranking_.empty()) return std::nullopt;
+    const bool from_guide = problem_.guided && std::isfinite(times_[problem_.starts.front()]);
+    return problem_.guided ? climb(from_guide ? problem_.starts.front() : best()) : best();
   }
 
  private:
-  void visit(std::size_t point) {
-    if (times_.contains(point)) return;
+  [[nodiscard]] std::size_t best() const { return ranking_.begin()->second; }
+
+  void measure(std::size_t point) {
     const auto time = problem_.time_of(point);
-    times_[point] = time.value_or(HUGE_VAL);
-    if (time) ranking_.emplace(*time, point);
+    std::erase_if(ranking_, [&](const auto& entry) { return entry.second == point; });
+    auto& known = times_.try_emplace(point, HUGE_VAL).first->second;
+    known = time ? std::min(known, *time) : HUGE_VAL;
+    if (time) ranking_.emplace(known, point);
+  }
+
+  void visit(std::size_t point) {
+    if (!times_.contains(point)) measure(point);
   }
 
   /// Tries points at random until `total` have been tried.
@@ -70,12 +76,17 @@ class searcher {
     return points;
   }
 
-  void climb(std::size_t centre) {
-    for (;;) {
+  /// Staying put unless a gain is clear also makes two runs choose alike.
+  std::optional<std::size_t> climb(std::size_t centre) {
+    const auto beaten = [&] {
+      return !ranking_.empty() && ranking_.begin()->first < (1 - problem_.noise) * times_[centre] - launch_jitter;
+    };
+    for (;; centre = best()) {
       for (const auto point : neighbours(centre)) visit(point);
-      const auto [time, best] = *ranking_.begin();
-      if (time >= (1 - problem_.noise) * times_[centre] - launch_jitter) return;
-      centre = best;
+      // It may only be that the machine has become faster since.
+      if (beaten()) measure(centre);
+      if (ranking_.empty()) return std::nullopt;
+      if (!beaten()) return centre;
     }
   }
 
@@ -112,7 +123,7 @@ class searcher {
 
 }  // namespace
 
-void search(const search_problem& problem) { searcher(problem).run(); }
+std::optional<std::size_t> search(const search_problem& problem) { return searcher(problem).run(); }
 
 std::vector<std::size_t> covering_points(const std::vector<std::vector<int>>& places) {
   std::set<std::pair<std::size_t, int>> covered;

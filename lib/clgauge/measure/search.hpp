@@ -16,13 +16,15 @@ struct search_problem {
   bool guided = false;
   /// A climb moves on only for a gain of more than this share, and more than a launch's jitter.
   double noise = 0.005;
-  /// The time in seconds of a point, or nothing if it cannot run. Each point is asked about at most once.
+  /// The time in seconds of a point, or nothing if it cannot run. A point that is about to lose its lead is asked about
+  /// again.
   std::function<std::optional<double>(std::size_t point)> time_of;
   /// Points that are not worth their cost.
   std::function<bool(std::size_t point)> skip = [](std::size_t) { return false; };
 };
 
-void search(const search_problem& problem);
+/// The point to use, unless none can run.
+std::optional<std::size_t> search(const search_problem& problem);
 
 /// A few points among which every value of every coordinate occurs. The first point is one of them.
 std::vector<std::size_t> covering_points(const std::vector<std::vector<int>>& places);

@@ -4,6 +4,8 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <set>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -15,8 +17,9 @@
 namespace clgauge {
 namespace {
 
-/// A launch of a ceiling lasts one to two of these: its overhead is a small part, and no watchdog notices it.
-constexpr double ceiling_launch = 2e-3;
+/// A launch of a ceiling lasts one to two of these: its start and end are a small part, and no watchdog notices it.
+double ceiling_launch(const device_facts& device) { return device.gpu ? 2e-3 : 1e-3; }
+
 constexpr seconds longest_search{120};
 constexpr seconds longest_slow_search{2};
 
@@ -53,30 +56,36 @@ std::size_t tuner::grow(const row& subject, variant candidate) {
     } catch (const unsupported&) {
       return std::max(candidate.size / 2, first_size(subject));
     }
-    if (time >= ceiling_launch || candidate.size >= gibi) return candidate.size;
-    candidate.size *= std::bit_floor(static_cast<std::size_t>(std::clamp(ceiling_launch / time, 2.0, 64.0)));
+    if (time >= ceiling_launch(bench_.facts) || candidate.size >= gibi) return candidate.size;
+    candidate.size *=
+        std::bit_floor(static_cast<std::size_t>(std::clamp(ceiling_launch(bench_.facts) / time, 2.0, 64.0)));
   }
 }
 
-tuning_report tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
+tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
   const auto& file = *subject.kernel;
   const auto space = list_variants(file, bench_.facts, n);
   const auto deadline = host_clock::now() + (bench_.facts.slow ? longest_slow_search : longest_search);
   tuning_report report{space.variants.size()};
   std::exception_ptr first_failure;
+  std::set<std::size_t> tried;
   double best = HUGE_VAL;
 
   search_problem problem{space.places};
   problem.time_of = [&](std::size_t point) -> std::optional<double> {
     auto candidate = space.variants[point];
     if (file.peak) candidate.size = n;
-    ++report.tried;
+    tried.insert(point);
+    const auto earlier = std::ranges::find(report.ranking, candidate, &tuning_report::trial::tried);
     try {
       const auto plain = point == 0 ? plain_times_.find({&file, n}) : plain_times_.end();
       const double time = plain != plain_times_.end() ? plain->second : trial(subject, candidate, best);
       spdlog::debug("{}: {}: {}", subject.name(), to_string(candidate), format_time(seconds(time)));
       best = std::min(best, time);
-      report.ranking.push_back({candidate, time * 1e9});
+      auto& entry = earlier != report.ranking.end()
+                        ? *earlier
+                        : report.ranking.emplace_back(tuning_report::trial{candidate, HUGE_VAL});
+      entry.time = std::min(entry.time, time * 1e9);
       return time;
     } catch (const input_error&) {
       throw;
@@ -92,9 +101,9 @@ tuning_report tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
   };
 
   // After one size, the others start from its winner. If the file gives a start too, they build nothing new.
-  const auto earlier = winners_.find(subject.family);
+  const auto winner = winners_.find(subject.family);
   const auto again =
-      earlier == winners_.end() ? space.variants.end() : std::ranges::find(space.variants, earlier->second);
+      winner == winners_.end() ? space.variants.end() : std::ranges::find(space.variants, winner->second);
   if (again != space.variants.end()) {
     problem.starts.push_back(static_cast<std::size_t>(again - space.variants.begin()));
   } else if (space.start) {
@@ -112,13 +121,15 @@ tuning_report tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
   };
 
   if (exhaustive) {
-    for (std::size_t point = 0; point < space.variants.size(); ++point) problem.time_of(point);
-  } else {
-    search(problem);
+    problem.guided = false;
+    problem.starts.resize(space.variants.size());
+    std::iota(problem.starts.begin(), problem.starts.end(), 0);
   }
-  if (report.ranking.empty()) std::rethrow_exception(first_failure);
+  const auto found = search(problem);
+  if (!found) std::rethrow_exception(first_failure);
+  report.tried = tried.size();
   std::ranges::stable_sort(report.ranking, {}, &tuning_report::trial::time);
-  return report;
+  return {space.variants[*found], report};
 }
 
 tuner::choice tuner::choose(const row& subject, bool exhaustive) {
@@ -134,11 +145,11 @@ tuner::choice tuner::choose(const row& subject, bool exhaustive) {
     n = grow(subject, start);
   }
   if (subject.tuned) {
-    result.report = rank(subject, n, exhaustive);
-    result.chosen = winners_[subject.family] = result.report->ranking.front().tried;
+    result = rank(subject, n, exhaustive);
+    winners_[subject.family] = result.chosen;
   }
   if (file.peak) result.chosen.size = n;
-  if (grows && result.report && result.report->ranking.front().time < ceiling_launch / 2 * 1e9)
+  if (grows && result.report && result.report->ranking.front().time < ceiling_launch(bench_.facts) / 2 * 1e9)
     result.chosen.size = grow(subject, result.chosen);
   return result;
 }

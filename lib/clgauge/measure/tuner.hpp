@@ -36,7 +36,7 @@ class tuner {
   /// The time of one launch. Sampling is cut short if it is far above `best`.
   double trial(const row& subject, const variant& candidate, double best);
   std::size_t grow(const row& subject, variant candidate);
-  tuning_report rank(const row& subject, std::size_t n, bool exhaustive);
+  choice rank(const row& subject, std::size_t n, bool exhaustive);
 
   workbench& bench_;
   const timing_loop& loop_;

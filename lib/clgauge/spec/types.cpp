@@ -110,7 +110,7 @@ std::string name_of(value_type type) {
 std::optional<value_type> parse_type(std::string_view name) {
   constexpr std::string_view spelt_out = "unsigned ";
   const auto wanted =
-      name.starts_with(spelt_out) ? "u" + std::string(name.substr(spelt_out.size())) : std::string(name);
+      name.starts_with(spelt_out) ? fmt::format("u{}", name.substr(spelt_out.size())) : std::string(name);
   for (std::size_t scalar = 0; scalar < names.size(); ++scalar) {
     for (const std::size_t lanes : {1, 2, 3, 4, 8, 16}) {
       const value_type type{static_cast<scalar_type>(scalar), lanes};

@@ -1,5 +1,7 @@
 #include "clgauge/workload/stock.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 namespace clgauge {
@@ -16,12 +18,15 @@ std::shared_ptr<void> stock::find_or_make(const std::string& key, std::size_t by
     items_.splice(items_.end(), items_, found);
     return found->object;
   }
+  const auto before = items_.size();
   auto total = held() + bytes;
   for (auto each = items_.begin(); each != items_.end() && total > limit_;) {
     const bool idle = each->object.use_count() == 1 && each->bytes > 0;
     if (idle) total -= each->bytes;
     each = idle ? items_.erase(each) : std::next(each);
   }
+  // The allocator would keep middling buffers for itself, beyond any limit.
+  if (items_.size() < before) malloc_trim(0);
   auto object = make();
   items_.push_back({key, bytes, object});
   return object;

@@ -19,7 +19,7 @@ class stock {
 
   /// Before an item is made, idle ones are dropped, oldest first, until all would fit into `bytes`.
   void set_limit(std::size_t bytes) { limit_ = bytes; }
-  void add_to_limit(std::size_t bytes) { limit_ += bytes; }
+
   [[nodiscard]] std::size_t held() const;
   void clear() { items_.clear(); }
 

@@ -12,7 +12,7 @@ namespace clgauge {
 namespace {
 
 /// Room for the arrays that the rows of the largest default size share.
-constexpr std::size_t usual_stock = 600 * mebi;
+constexpr std::size_t usual_stock = 520 * mebi;
 
 std::shared_ptr<device_region> lasting_buffer(session& device, std::size_t bytes) {
   auto made = std::make_shared<device_region>(device, bytes);
@@ -47,7 +47,12 @@ void workbench::reserve(const memory_need& need) {
     supplies.clear();
     require_room(on_host, usable(), "the host's arrays take", "its usable free memory is");
   }
-  supplies.set_limit(std::max(on_device + need.host_bytes, std::min(usual_stock, info.memory_bytes / 2)));
+  reserved_ = on_device + need.host_bytes;
+  reserve_more(0);
+}
+
+void workbench::reserve_more(std::size_t bytes) {
+  supplies.set_limit(std::max(reserved_ + bytes, std::min(usual_stock, device.info().memory_bytes / 2)));
 }
 
 std::shared_ptr<host_input> workbench::input(const std::string& key, std::size_t bytes,

@@ -38,6 +38,8 @@ class workbench {
 
   /// Throws unsupported, with the numbers, if the device or the host lacks the room.
   void reserve(const memory_need& need);
+  /// Room for a buffer beside the workload's own, so that it pushes none of those out of stock.
+  void reserve_more(std::size_t bytes);
 
   /// The array under `key`, written by `make` if it is not in stock.
   std::shared_ptr<host_input> input(const std::string& key, std::size_t bytes,
@@ -59,6 +61,9 @@ class workbench {
   ledger passed;
   /// Shows that the worker is alive. May be called from any thread.
   std::function<void()> progress = [] {};
+
+ private:
+  std::size_t reserved_ = 0;
 };
 
 /// Throws wrong_result unless `memory` still equals `source` and its guard zone is whole.
