@@ -30,7 +30,7 @@ std::string report(const supervision& outcome, const std::map<std::string, std::
       continue;
     }
     const auto& row = history.rounds.front();
-    lines.push_back({"ok", row.name, fmt::format("{} elements", row.check.elements),
+    lines.push_back({"ok", row.name, fmt::format("{} checked", row.check.elements),
                      fmt::format("max error {:.3g}{}", row.check.max_error,
                                  row.tuning ? fmt::format(", {} variants", row.tuning->tried) : "")});
     if (shown.contains(row.name))

@@ -34,22 +34,32 @@ remote_worker::remote_worker(const launcher& how, environment changes)
 
 json remote_worker::call(const json& request) {
   child_.send(dump(request));
+  return answer();
+}
+
+json remote_worker::answer() {
   std::string doing;
   try {
     for (;;) {
-      auto answer = json::parse(child_.receive(timeout_));
-      if (answer.contains("reply")) return std::move(answer["reply"]);
-      if (answer.value("bad_input", false)) throw input_error(answer.at("error").get<std::string>());
-      if (answer.contains("error")) throw std::runtime_error(answer.at("error").get<std::string>());
-      answer.at("doing").get_to(doing);
+      auto line = json::parse(child_.receive(timeout_));
+      if (line.contains("reply")) return std::move(line["reply"]);
+      if (line.value("bad_input", false)) throw input_error(line.at("error").get<std::string>());
+      if (line.contains("error")) throw std::runtime_error(line.at("error").get<std::string>());
+      line.at("doing").get_to(doing);
     }
   } catch (const process_lost& lost) {
     throw process_lost(lost.outcome, lost.what() + (doing.empty() ? "" : ", with " + doing));
   }
 }
 
+void remote_worker::start_discovery() {
+  if (!std::exchange(discovering_, true)) child_.send(dump({{"op", "discover"}}));
+}
+
 std::vector<platform_info> remote_worker::discover() {
-  return call({{"op", "discover"}}).get<std::vector<platform_info>>();
+  start_discovery();
+  discovering_ = false;
+  return answer().get<std::vector<platform_info>>();
 }
 
 std::string remote_worker::load_error(const std::string& library) {

@@ -26,6 +26,8 @@ class remote_worker {
 
   void dismiss() { child_.dismiss(); }
 
+  /// Has it load the drivers, without waiting for that. `discover` then only takes the answer.
+  void start_discovery();
   std::vector<platform_info> discover();
   std::string load_error(const std::string& library);
   void open(const device_info& device);
@@ -38,9 +40,11 @@ class remote_worker {
 
  private:
   json call(const json& request);
+  json answer();
 
   seconds timeout_;
   process child_;
+  bool discovering_ = false;
 };
 
 }  // namespace clgauge::cli

@@ -44,7 +44,7 @@ row_request request_for(const options& given, std::size_t rows) {
   row_request request;
   request.exhaustive = given.exhaustive;
   // The fewer the rows, the more time each can have.
-  request.budget = std::clamp(0.6 / static_cast<double>(rows), 0.003, 0.06);
+  request.budget = std::clamp(0.6 / static_cast<double>(rows), 0.003, 0.05);
   request.min_time = given.min_time.count();
   request.min_samples = given.min_samples;
   return request;

@@ -19,12 +19,14 @@ constexpr int most_losses = 6;
 constexpr int hang_weight = 2;
 /// After this many hangs, a kernel's other sizes are not tried.
 constexpr int most_hangs_of_a_family = 2;
+constexpr std::size_t most_spares = 2;
 
 class supervisor {
  public:
   supervisor(const supervisor_job& job, std::unique_ptr<remote_worker> first)
-      : job_(job), unused_(std::move(first)), bar_(job.device.info.name, job.rounds * job.rows.size()) {
+      : job_(job), bar_(job.device.info.name, job.rounds * job.rows.size()) {
     result_.rows.resize(job.rows.size());
+    spares_.push_back(std::move(first));
   }
 
   supervision run() {
@@ -69,8 +71,34 @@ class supervisor {
     dismissed_ = std::move(worker_);
   }
 
+  /// Loading a GPU's driver takes longer than measuring a row. So the workers of the next rounds do that while the
+  /// first one opens the device, and then sleep.
+  void start_first_worker() {
+    std::vector<std::unique_ptr<remote_worker>> later(std::min(job_.rounds - 1, most_spares));
+    for (auto& each : later) {
+      each = std::make_unique<remote_worker>(job_.how, job_.device.changes);
+      each->start_discovery();
+    }
+    worker_ = open_target(job_.how, job_.device, next_spare());
+    for (auto& each : later) {
+      each->discover();
+      spares_.push_back(std::move(each));
+    }
+  }
+
+  std::unique_ptr<remote_worker> next_spare() {
+    if (spares_.empty()) return nullptr;
+    auto spare = std::move(spares_.back());
+    spares_.pop_back();
+    return spare;
+  }
+
   void start_worker() {
-    worker_ = open_target(job_.how, job_.device, std::move(unused_));
+    if (std::exchange(started_, true)) {
+      worker_ = open_target(job_.how, job_.device, next_spare());
+    } else {
+      start_first_worker();
+    }
     dismissed_.reset();
     if (!traits_) {
       try {
@@ -141,7 +169,8 @@ class supervisor {
   }
 
   const supervisor_job& job_;
-  std::unique_ptr<remote_worker> unused_;
+  bool started_ = false;
+  std::vector<std::unique_ptr<remote_worker>> spares_;
   std::unique_ptr<remote_worker> worker_;
   std::unique_ptr<remote_worker> dismissed_;
   progress_bar bar_;

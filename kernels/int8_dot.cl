@@ -17,7 +17,7 @@ uint dot_add(uint x, uint weights, uint addend) {
 kernel void dot_chains(global const uint* restrict start, global uint* restrict end, uint weights, uint one, int steps) {
   uint x[CHAINS];
   UNROLLED for (int k = 0; k < CHAINS; ++k) x[k] = start[FIRST_VECTOR + k * VECTOR_STEP];
-  for (int step = 0; step < steps; step += UNROLL) {
+  NOT_UNROLLED for (int step = 0; step < steps; step += UNROLL) {
     UNROLLED for (int repeat = 0; repeat < UNROLL; ++repeat) {
       UNROLLED for (int k = 0; k < CHAINS; ++k) x[k] = dot_add(x[k], weights, one);
     }

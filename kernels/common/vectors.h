@@ -37,6 +37,7 @@ typedef JOIN(T, WIDTH) vector;
 #define ADD_LANES(v) JOIN(ADD_LANES_, WIDTH)(v)
 
 #define UNROLLED _Pragma("unroll")
+#define NOT_UNROLLED _Pragma("unroll 1")
 
 // The index of this work-item's first vector, and the distance to its next.
 #if CONTIGUOUS || ITEMS == 1

@@ -7,6 +7,7 @@
 #include "clgauge/base/digest.hpp"
 #include "clgauge/base/region.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/device/build_log.hpp"
 
 namespace clgauge {
 namespace {
@@ -39,7 +40,8 @@ const compute::program& session::program(const std::string& source, const std::s
   try {
     program.build(all_options);
   } catch (const compute::opencl_error& error) {
-    throw build_error(fmt::format("the build failed ({}):\n{}", error.what(), trimmed(program.build_log())));
+    throw build_error(
+        fmt::format("the build failed ({}):\n{}", error.what(), relocate(trimmed(program.build_log()), source)));
   }
   return programs_[key] = program;
 }

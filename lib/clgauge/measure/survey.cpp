@@ -111,10 +111,9 @@ device_facts facts_of(const device_info& device, const device_traits& traits) {
   const auto wanted = std::bit_ceil(cache * (facts.gpu ? 16 : 8));
   const auto room =
       std::min({device.max_allocation_bytes / 2, device.memory_bytes / 4, free_host_memory() / 4, 4 * gibi});
-  facts.beyond_cache = facts.slow ? mebi : std::bit_floor(std::min(wanted, room));
+  facts.beyond_cache = facts.slow ? 64 * kibi : std::bit_floor(std::min(wanted, room));
   // A small GPU has a small cache, whatever it reports.
-  if (facts.beyond_cache < 4 * (facts.gpu || facts.slow ? std::max(device.cache_bytes, mebi / 4) : cache))
-    facts.beyond_cache = 0;
+  if (facts.beyond_cache < 4 * (facts.gpu || facts.slow ? device.cache_bytes : cache)) facts.beyond_cache = 0;
   return facts;
 }
 

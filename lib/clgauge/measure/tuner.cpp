@@ -159,11 +159,21 @@ std::vector<variant> tuner::variants_to_check(const row& subject, bool exhaustiv
   const auto n = first_size(subject);
   std::vector variants{plain_variant(*subject.kernel, bench_.facts, n)};
   if (subject.tuned) {
-    const auto space = list_variants(*subject.kernel, bench_.facts, n);
-    variants = space.variants;
-    if (!exhaustive) {
-      variants.clear();
-      for (const auto point : covering_points(space.places)) variants.push_back(space.variants[point]);
+    variants.clear();
+    const auto add_variants = [&](const device_facts& facts) {
+      const auto space = list_variants(*subject.kernel, facts, n);
+      std::vector<std::size_t> all(space.variants.size());
+      std::iota(all.begin(), all.end(), 0);
+      for (const auto point : exhaustive ? all : covering_points(space.places)) {
+        if (std::ranges::count(variants, space.variants[point]) == 0) variants.push_back(space.variants[point]);
+      }
+    };
+    add_variants(bench_.facts);
+    // A sanitizer stands in for every kind of device.
+    if (!bench_.device.guard_zones()) {
+      auto other_kind = bench_.facts;
+      other_kind.gpu = !other_kind.gpu;
+      add_variants(other_kind);
     }
   }
   for (auto& each : variants) each.size = subject.kernel->peak ? n : 0;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t batch_length = 256;
 /// As in the kernel.
-constexpr std::uint32_t steps_in_a_turn = 64;
+constexpr std::uint32_t steps_in_a_turn = 256;
 
 class dispatch final : public workload {
  public:
