@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.22...3.31)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "The loops that need -O3 ask for it themselves")
 project(clgauge VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Checked benchmarks of OpenCL devices and kernels")
 
 option(CLGAUGE_TESTS "Build the tests" OFF)
 option(CLGAUGE_WERROR "Treat warnings as errors" OFF)
+option(CLGAUGE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -21,10 +23,18 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${CLGAUGE_WERROR}>:-Werror>)
+if(CLGAUGE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 add_subdirectory(lib)
 add_subdirectory(bench)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/packaging.cmake)
+endif()
 if(CLGAUGE_TESTS)
   enable_testing()
+  add_subdirectory(examples/prefix_sum)
   add_subdirectory(tests)
 endif()

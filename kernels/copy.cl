@@ -3,6 +3,4 @@
 
 #define ELEMENT(AT, INDEX) (AT(a))
 
-kernel void copy(global const float* restrict a, global float* restrict c, ulong n) {
-  FOR_EACH_ELEMENT(c, n, ELEMENT);
-}
+kernel void copy(global const float* restrict a, global float* restrict c, ulong n) { FOR_EACH_ELEMENT(c, n, ELEMENT); }

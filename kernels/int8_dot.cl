@@ -14,7 +14,8 @@ uint dot_add(uint x, uint weights, uint addend) {
 #endif
 }
 
-kernel void dot_chains(global const uint* restrict start, global uint* restrict end, uint weights, uint one, int steps) {
+kernel void dot_chains(global const uint* restrict start, global uint* restrict end, uint weights, uint one,
+                       int steps) {
   uint x[CHAINS];
   UNROLLED for (int k = 0; k < CHAINS; ++k) x[k] = start[FIRST_VECTOR + k * VECTOR_STEP];
   NOT_UNROLLED for (int step = 0; step < steps; step += UNROLL) {

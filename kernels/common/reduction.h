@@ -17,18 +17,18 @@ void write_group_sum(T own, global T* sums, local T* tree) {
   if (item == 0) sums[get_group_id(0)] = tree[0];
 }
 
-#define SUM_BY_GROUP(sums, tree, n, TERM)                          \
-  T own = 0;                                                       \
-  if (ALL_VECTORS_WITHIN(n)) {                                     \
-    vector chains[CHAINS] = {0};                                   \
-    for (int k = 0; k < ITEMS; k += CHAINS) {                      \
-      UNROLLED for (int chain = 0; chain < CHAINS; ++chain) {      \
-        const size_t v = FIRST_VECTOR + (k + chain) * VECTOR_STEP; \
-        chains[chain] += TERM(VECTOR_AT);                          \
-      }                                                            \
-    }                                                              \
+#define SUM_BY_GROUP(sums, tree, n, TERM)                               \
+  T own = 0;                                                            \
+  if (ALL_VECTORS_WITHIN(n)) {                                          \
+    vector chains[CHAINS] = {0};                                        \
+    for (int k = 0; k < ITEMS; k += CHAINS) {                           \
+      UNROLLED for (int chain = 0; chain < CHAINS; ++chain) {           \
+        const size_t v = FIRST_VECTOR + (k + chain) * VECTOR_STEP;      \
+        chains[chain] += TERM(VECTOR_AT);                               \
+      }                                                                 \
+    }                                                                   \
     own = ADD_LANES((chains[0] + chains[1]) + (chains[2] + chains[3])); \
-  } else {                                                         \
-    FOR_EACH_LAST_ELEMENT(n) own += TERM(SCALAR_AT);               \
-  }                                                                \
+  } else {                                                              \
+    FOR_EACH_LAST_ELEMENT(n) own += TERM(SCALAR_AT);                    \
+  }                                                                     \
   write_group_sum(own, sums, tree)

@@ -55,7 +55,7 @@ typedef JOIN(T, WIDTH) vector;
 // ...and with these for the elements at the end of an array whose length is no multiple of the vectors.
 #define SCALAR_AT(array) ((array)[i])
 #define SCALAR_INDEX ((T)i)
-#define FOR_EACH_LAST_ELEMENT(n)                                                               \
+#define FOR_EACH_LAST_ELEMENT(n)                                                            \
   for (size_t k = 0, v = FIRST_VECTOR; k < ITEMS && v * WIDTH < (n); ++k, v += VECTOR_STEP) \
     for (size_t i = v * WIDTH; i < (v + 1) * WIDTH && i < (n); ++i)
 

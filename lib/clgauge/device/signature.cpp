@@ -1,7 +1,11 @@
 #include "clgauge/device/signature.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <sstream>
 
+#include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 
 namespace clgauge {
@@ -11,6 +15,13 @@ std::vector<std::string> kernel_names(const compute::program& program) {
   std::vector<std::string> names;
   for (std::string name; std::getline(list, name, ';');) names.push_back(name);
   return names;
+}
+
+compute::kernel find_kernel(const compute::program& program, const std::string& entry, const std::string& origin) {
+  const auto names = kernel_names(program);
+  if (std::ranges::count(names, entry) == 0)
+    throw input_error(fmt::format("{}: the source has no kernel '{}'{}", origin, entry, suggestion(entry, names)));
+  return {program, entry};
 }
 
 std::vector<kernel_parameter> parameters_of(const compute::kernel& kernel) {

@@ -16,6 +16,8 @@ struct kernel_parameter {
 };
 
 std::vector<std::string> kernel_names(const compute::program& program);
+/// Throws input_error, beginning with `origin`, if the program has no such kernel.
+compute::kernel find_kernel(const compute::program& program, const std::string& entry, const std::string& origin);
 std::vector<kernel_parameter> parameters_of(const compute::kernel& kernel);
 
 }  // namespace clgauge

@@ -25,7 +25,10 @@ class searcher {
 
   std::optional<std::size_t> run() {
     for (const auto start : problem_.starts) visit(start);
-    if (!problem_.guided) explore();
+    if (!problem_.guided) {
+      explore();
+      confirm_leaders();
+    }
     for (std::size_t tried = 1; ranking_.empty() && tried <= order_.size(); ++tried) scatter(tried);
     if (ranking_.empty()) return std::nullopt;
     const bool from_guide = problem_.guided && std::isfinite(times_[problem_.starts.front()]);
@@ -112,6 +115,16 @@ class searcher {
         visit(*fresh);
       }
     }
+  }
+
+  /// The first points were timed long before the last, and a disturbed one would otherwise stay behind.
+  void confirm_leaders() {
+    std::vector<std::size_t> leaders;
+    for (const auto& [time, point] : ranking_) {
+      if (leaders.size() < 3 && time < 1.3 * ranking_.begin()->first) leaders.push_back(point);
+    }
+    if (leaders.size() < 2) return;
+    for (const auto point : leaders) measure(point);
   }
 
   const search_problem& problem_;

@@ -78,7 +78,9 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
     tried.insert(point);
     const auto earlier = std::ranges::find(report.ranking, candidate, &tuning_report::trial::tried);
     try {
-      const auto plain = point == 0 ? plain_times_.find({&file, n}) : plain_times_.end();
+      const auto plain = point == 0 && (problem.guided || earlier == report.ranking.end())
+                             ? plain_times_.find({&file, n})
+                             : plain_times_.end();
       const double time = plain != plain_times_.end() ? plain->second : trial(subject, candidate, best);
       spdlog::debug("{}: {}: {}", subject.name(), to_string(candidate), format_time(seconds(time)));
       best = std::min(best, time);

@@ -18,6 +18,9 @@ std::size_t size_of(scalar_type type);
 std::string name_of(scalar_type type);
 inline bool is_floating(scalar_type type) { return type >= scalar_type::f16; }
 
+/// The integer type of 1, 2, 4 or 8 bytes.
+scalar_type integer_type(std::size_t bytes, bool is_signed);
+
 /// The names of all scalar types, for suggestions.
 std::vector<std::string> scalar_type_names();
 

@@ -140,6 +140,19 @@ class block_comparer {
   const element_reference& reference_;
 };
 
+tolerance default_tolerance(array_view expected) {
+  // An element that is small through cancellation carries the error of its operands, which are of the typical size.
+  double total = 0;
+  block_of_doubles values;
+  for (std::size_t first = 0; first < expected.size(); first += values.size()) {
+    const auto block = std::span(values).first(std::min(values.size(), expected.size() - first));
+    load(expected, first, block);
+    for (const double value : block) total += std::isfinite(value) ? std::abs(value) : 0;
+  }
+  const double relative = (expected.type == scalar_type::f16 ? 8 : 256) * precision::of(expected.type).roundoff;
+  return {relative * total / static_cast<double>(expected.size()), relative, {}, {}};
+}
+
 void check_mean(const output_array& output, std::string_view what, double mean, const std::optional<double>& limit) {
   if (limit && !(std::abs(mean) <= *limit))
     throw wrong_result(
@@ -200,17 +213,15 @@ check_report compare_bits(const output_array& output, std::span<const std::byte>
   return conclude(all, output, inputs);
 }
 
-tolerance default_tolerance(array_view expected, precision arithmetic) {
-  // An element that is small through cancellation carries the error of its operands, which are of the typical size.
-  double total = 0;
-  block_of_doubles values;
-  for (std::size_t first = 0; first < expected.size(); first += values.size()) {
-    const auto block = std::span(values).first(std::min(values.size(), expected.size() - first));
-    load(expected, first, block);
-    for (const double value : block) total += std::isfinite(value) ? std::abs(value) : 0;
-  }
-  const double relative = (expected.type == scalar_type::f16 ? 8 : 256) * arithmetic.roundoff;
-  return {relative * total / static_cast<double>(expected.size()), relative, {}, {}};
+check_report compare_listed(const output_array& output, std::span<const std::byte> expected,
+                            std::optional<tolerance> allowed, const std::string& origin, array_table inputs) {
+  const array_view listed{output.type.scalar, expected};
+  if (!is_floating(listed.type) && !allowed) return compare_bits(output, expected, inputs);
+  const expression itself("reference", origin);
+  inputs[itself.text()] = listed;
+  const number_table none;
+  const scope names{none, std::move(inputs), std::nullopt};
+  return compare_elements(output, {itself, names, {}, allowed ? *allowed : default_tolerance(listed), {}});
 }
 
 std::string describe_inputs(const array_table& arrays, std::size_t index) {

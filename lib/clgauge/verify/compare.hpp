@@ -35,8 +35,10 @@ check_report compare_elements(const output_array& output, const element_referenc
 check_report compare_bits(const output_array& output, std::span<const std::byte> expected,
                           const array_table& inputs = {});
 
-/// The tolerance for a reference that is only a list of values, with no expression to derive a bound from.
-tolerance default_tolerance(array_view expected, precision arithmetic);
+/// For a reference that is only a list of values. Unless `allowed` is set, integers must be equal, and floating
+/// elements within 256 roundings (8 for half) of their own size plus the mean size. `origin` names the list.
+check_report compare_listed(const output_array& output, std::span<const std::byte> expected,
+                            std::optional<tolerance> allowed, const std::string& origin, array_table inputs = {});
 
 /// "a = 0.5, b = 2": the arrays' elements at `index`.
 std::string describe_inputs(const array_table& arrays, std::size_t index);

@@ -46,16 +46,6 @@ void check_signature(const kernel_file& file, const std::vector<kernel_parameter
   }
 }
 
-compute::kernel find_kernel(session& device, const kernel_file& file, const variant& chosen) {
-  const auto& program = device.program(file.source, build_options(file, chosen));
-  const auto names = kernel_names(program);
-  if (std::ranges::count(names, file.entry) == 0) {
-    throw input_error(
-        fmt::format("{}: the source has no kernel '{}'{}", file.origin, file.entry, suggestion(file.entry, names)));
-  }
-  return {program, file.entry};
-}
-
 }  // namespace
 
 void require_features(const device_info& device, const kernel_file& file) {
@@ -76,7 +66,7 @@ std::string build_options(const kernel_file& file, const variant& chosen) {
 }
 
 bound_kernel::bound_kernel(session& device, const kernel_file& file, const launch_plan& plan)
-    : kernel_(find_kernel(device, file, plan.chosen)),
+    : kernel_(find_kernel(device.program(file.source, build_options(file, plan.chosen)), file.entry, file.origin)),
       global_(plan.global),
       local_(plan.chosen.local),
       group_limit_(kernel_.get_work_group_info<std::size_t>(device.device(), CL_KERNEL_WORK_GROUP_SIZE)),

@@ -35,7 +35,7 @@ class output_check {
     const double additions = depth();
     return bench_.passed.check(fmt::format("{} {} {}", question, additions, subject), output_.memory, [&] {
       if (expect_.kind == expectation::form::each) return compare_elements(output_, reference_);
-      if (expect_.kind != expectation::form::sum) return compare_listed(subject);
+      if (expect_.kind != expectation::form::sum) return compare_with_list(subject);
       const auto expected = bench_.supplies.get<total>(
           "total " + subject, 0, [&] { return std::make_shared<total>(sum_terms(reference_, terms())); });
       return compare_total(output_, reference_, *expected, additions);
@@ -71,19 +71,12 @@ class output_check {
     return key;
   }
 
-  check_report compare_listed(const std::string& key) {
+  check_report compare_with_list(const std::string& key) {
     const auto listed = bench_.input(key, output_.memory.size(), [&](std::span<std::byte> into) {
       if (expect_.kind == expectation::form::file) return stored().read(into);
       run_reference_kernel(into);
     });
-    const array_view expected{output_.type.scalar, listed->memory.bytes()};
-    if (!is_floating(expected.type) && !expect_.allowed) return compare_bits(output_, expected.bytes, names_.arrays);
-    const expression itself("reference", expect_.origin);
-    auto names = names_;
-
-    names.arrays[itself.text()] = expected;
-    const auto allowed = expect_.allowed ? *expect_.allowed : default_tolerance(expected, reference_.arithmetic);
-    return compare_elements(output_, {itself, names, {}, allowed, bench_.progress});
+    return compare_listed(output_, listed->memory.bytes(), expect_.allowed, expect_.origin, names_.arrays);
   }
 
   /// The reference runs as the plain variant, whichever variant it is a reference for.

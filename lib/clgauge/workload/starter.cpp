@@ -74,11 +74,8 @@ std::string starter_file(session& device, const std::filesystem::path& source, s
   if (entry.empty())
     throw input_error(
         fmt::format("{} has several kernels; choose one with --entry: {}", source.string(), fmt::join(names, ", ")));
-  if (std::ranges::count(names, entry) == 0)
-    throw input_error(fmt::format("{} has no kernel '{}'{}", source.string(), entry, suggestion(entry, names)));
 
-  const compute::kernel kernel(program, entry);
-  const auto parameters = parameters_of(kernel);
+  const auto parameters = parameters_of(find_kernel(program, entry, source.string()));
   const auto dimensions = dimensions_of(code, entry);
   const auto each = [&](const std::string& word, const char* between) {
     return fmt::format("{}", fmt::join(std::vector(dimensions, word), between));

@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.22)
+project(prefix_sum CXX)
+
+if(NOT TARGET clgauge::clgauge)
+  find_package(clgauge REQUIRED)
+endif()
+
+add_executable(prefix_sum main.cpp)
+target_link_libraries(prefix_sum PRIVATE clgauge::clgauge)

@@ -1,0 +1,2 @@
+// The grid is in row order.
+#define AT(x, y) ((y)*width + (x))

@@ -1,0 +1,36 @@
+find_package(GTest CONFIG REQUIRED)
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+
+file(GLOB fault_sources CONFIGURE_DEPENDS faults/*.cpp)
+add_library(fault_layer MODULE ${fault_sources})
+target_compile_features(fault_layer PRIVATE cxx_std_20)
+target_compile_definitions(fault_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_include_directories(fault_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+
+# The drivers leak, and Oclgrind is loaded before the sanitizer's runtime.
+set(environment "ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1"
+                "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0")
+
+foreach(kind unit device)
+  file(GLOB sources CONFIGURE_DEPENDS ${kind}/*.cpp)
+  add_executable(${kind}_tests ${sources})
+  target_compile_options(${kind}_tests PRIVATE -O0)
+  target_include_directories(${kind}_tests PRIVATE .)
+  target_link_libraries(${kind}_tests PRIVATE clgauge::core fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
+  add_test(NAME ${kind} COMMAND ${kind}_tests)
+  set_tests_properties(${kind} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()
+
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(path IN LISTS cli_tests)
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${path})
+  # A user's project is not linked with the sanitizers.
+  if(CLGAUGE_SANITIZE AND name STREQUAL "package")
+    continue()
+  endif()
+  add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${path})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
+    "${environment};CLGAUGE_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endforeach()
+# The longest start first.
+set_tests_properties(oclgrind PROPERTIES COST 100)

@@ -1,0 +1,197 @@
+// Reading kernel files, their sources and their data files.
+#include "clgauge/spec/kernel_file.hpp"
+
+#include <random>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/device/build_log.hpp"
+#include "clgauge/spec/chunks.hpp"
+#include "clgauge/spec/source.hpp"
+#include "clgauge/spec/variants.hpp"
+#include "clgauge/verify/array_file.hpp"
+#include "clgauge/verify/validate.hpp"
+#include "support.hpp"
+
+namespace clgauge {
+namespace {
+
+const std::string saxpy = R"toml(source = "k.cl"
+entry = "saxpy"
+global = "n / WIDTH"
+flops = "2 * n"
+
+[tune]
+WIDTH = [1, 4]
+local = [64, 256]
+
+[[arg]]
+name = "a"
+type = "float"
+value = 2.5
+
+[[arg]]
+name = "x"
+type = "float[n]"
+fill = "random(-1, 1)"
+
+[[arg]]
+name = "y"
+type = "float[n]"
+fill = "cos(i)"
+expect = "a * x + y"
+)toml";
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
+class KernelFile : public testing::Test {
+ protected:
+  kernel_file load(const std::string& text) {
+    directory.write("k.cl", "kernel void saxpy() {}\n");
+    auto file = load_kernel_file(directory.write("k.toml", text)).at(0);
+    validate(file, 1024);
+    return file;
+  }
+
+  std::string problem(const std::string& from, const std::string& to) {
+    return error_of<input_error>([&] { load(replaced(saxpy, from, to)); });
+  }
+
+  temporary_directory directory;
+};
+
+TEST_F(KernelFile, PlansALaunch) {
+  const auto file = load(saxpy);
+  const auto plan = plan_launch(file, {}, 1024, {{{"WIDTH", 4}}, {64}});
+  EXPECT_EQ(file.name, "k");
+  EXPECT_EQ(plan.global, std::vector<std::size_t>{256});
+  EXPECT_EQ(plan.bytes, 3 * 4096);
+  EXPECT_EQ(plan.flops, 2048);
+  EXPECT_EQ(plain_variant(file, {}, 1024), (variant{{{"WIDTH", 1}}, {}}));
+}
+
+TEST_F(KernelFile, NeverRoundsTheGlobalSizeUp) {
+  const auto file = load(saxpy);
+  EXPECT_THAT(error_of<input_error>([&] {
+                plan_launch(file, {}, 1000, {{{"WIDTH", 1}}, {64}});
+              }),
+              AllOf(HasSubstr("k.toml:3: global"), HasSubstr("round_up")));
+  EXPECT_EQ(list_variants(file, {}, 1024).variants.size(), 5);
+  EXPECT_EQ(list_variants(file, {}, 256).variants.size(), 4);
+  EXPECT_EQ(list_variants(file, {}, 1009).variants.size(), 1);
+}
+
+TEST_F(KernelFile, ConstraintsSpareThePlainVariant) {
+  const auto space = list_variants(load("constraints = ['WIDTH * local == 1024']\n" + saxpy), {}, 1024);
+  EXPECT_THAT(space.variants, testing::ElementsAre(variant{{{"WIDTH", 1}}, {}}, variant{{{"WIDTH", 4}}, {256}}));
+}
+
+TEST_F(KernelFile, ErrorsNameTheFileTheLineAndTheKey) {
+  EXPECT_THAT(problem("expect", "expcet"),
+              AllOf(HasSubstr("k.toml:24: unknown key 'expcet'"), HasSubstr("did you mean 'expect'")));
+  EXPECT_THAT(problem("a * x", "a * z"), HasSubstr("k.toml:24: expect: unknown name 'z'"));
+  EXPECT_THAT(problem("\"float\"", "\"flaot\""),
+              AllOf(HasSubstr("k.toml:12: type"), HasSubstr("did you mean 'float'")));
+  EXPECT_THAT(problem("\"float\"", "\"uint\""),
+              HasSubstr("k.toml:13: value: 2.5 at n = 1024 does not fit the type uint"));
+  EXPECT_THAT(problem("k.cl", "none.cl"), HasSubstr("k.toml:1: source: there is no file"));
+  EXPECT_THAT(problem("[1, 4]", "[]"), HasSubstr("k.toml:7: WIDTH: the list is empty"));
+  EXPECT_THAT(problem("[64, 256]", "[[8, 8]]"), HasSubstr("k.toml:8: local: a local size needs 1 dimension"));
+  EXPECT_THAT(problem("\"saxpy\"", "saxpy"), HasSubstr("k.toml:2: not valid TOML"));
+  EXPECT_THAT(problem("\"y\"", "\"x\""), HasSubstr("two arguments are called 'x'"));
+}
+
+TEST_F(KernelFile, AKernelWithoutAReferenceIsRefusedWithTheLineToAdd) {
+  EXPECT_THAT(problem("expect", "# expect"), AllOf(HasSubstr("no reference"), HasSubstr("expect = \"")));
+  EXPECT_THAT(problem("expect =", "tolerance = { relative = 1 }\nexpect ="), HasSubstr("zeros would pass"));
+  EXPECT_THAT(problem("\"a * x + y\"", "{ kernel = 'saxpy' }"), HasSubstr("its own reference"));
+}
+
+TEST_F(KernelFile, RefusesInputPastItsLimits) {
+  std::string dimensions;
+  for (char name = 'A'; name < 'U'; ++name) dimensions += std::string(1, name) + " = [1, 2]\n";
+  EXPECT_THAT(problem("WIDTH = ", dimensions + "WIDTH = "), HasSubstr("limit of 100000 variants"));
+  EXPECT_THAT(problem("flops", std::string(2 << 20, '\n') + "flops"), HasSubstr("limit of 1 MiB"));
+  EXPECT_THAT(problem("\"2 * n\"", std::string(1000, '[')), HasSubstr("not valid TOML"));
+  std::string deep;
+  for (int level = 0; level < 100'000; ++level) deep += "a.";
+  EXPECT_THAT(problem("flops", deep + "flops"), HasSubstr("limit of 2000 dots"));
+}
+
+TEST_F(KernelFile, DamagedFilesLoadOrGiveAnInputError) {
+  std::mt19937 random(4);
+  int loaded = 0;
+  for (int attempt = 0; attempt < 1500; ++attempt) {
+    auto text = saxpy;
+    text.replace(random() % text.size(), random() % 3, saxpy.substr(random() % saxpy.size(), random() % 6));
+    loaded += error_of<input_error>([&] { list_variants(load(text), {}, 1024); }) == "no error" ? 1 : 0;
+  }
+  EXPECT_THAT(loaded, AllOf(testing::Gt(50), testing::Lt(1000)));
+}
+
+TEST_F(KernelFile, OnlyPointwiseKernelsAreCutIntoChunks) {
+  const auto chunks = [&](const std::string& text) {
+    const auto file = load(text);
+    return plan_chunks(file, {}, plan_launch(file, {}, 200'003, plain_variant(file, {}, 200'003)));
+  };
+  EXPECT_EQ(chunks(saxpy).size(), 4);
+  EXPECT_EQ(chunks(saxpy).back().global[0], 200'003 - 3 * 65536);
+  for (const auto* reference : {"x[0]", "x + i", "x / n"})
+    EXPECT_THROW(chunks(replaced(saxpy, "a * x + y", reference)), unsupported);
+}
+
+TEST(BuiltInKernels, EachHasVariantsForCpusAndGpus) {
+  const auto files = built_in_kernel_files();
+  EXPECT_GT(files.size(), 20);
+  for (const auto& file : files) {
+    for (const bool gpu : {false, true}) {
+      const device_facts device{gpu, false, 7, std::size_t{1} << 28};
+      const auto space =
+          list_variants(file, device, file.peak ? evaluate_count(file.peak->size, device.numbers()) : 1'000'003);
+      EXPECT_EQ(space.variants.size() > 1, !file.tune.empty()) << file.name;
+    }
+  }
+}
+
+TEST(Source, IncludesAreInlinedAndLinesKeepTheirNames) {
+  const temporary_directory directory;
+  directory.write("é d/a.h", "\xEF\xBB\xBF#pragma once\r\n#include \"a.h\"\r\nin_header\r\n");
+  const auto path = directory.write(
+      "k.cl",
+      "#include \"é d/a.h\"\n # include \"é d/a.h\"\n/*\n#include \"k2.cl\"\n*/\nin_source\n#include <other.h>\n");
+  directory.write("k2.cl", "in_comment");
+  const auto text = source_with_includes({path});
+  EXPECT_EQ(text.find("in_header"), text.rfind("in_header"));
+  EXPECT_THAT(text, AllOf(HasSubstr("#include <other.h>"), testing::Not(HasSubstr("in_comment")),
+                          testing::Not(HasSubstr("\xEF"))));
+  const auto place_of = [&](const char* word) {
+    const auto line = std::count(text.begin(), text.begin() + static_cast<std::ptrdiff_t>(text.find(word)), '\n') + 1;
+    return relocate("<kernel>:" + std::to_string(line) + ":1: error", text);
+  };
+  EXPECT_THAT(place_of("in_header"), testing::EndsWith("é d/a.h:3:1: error"));
+  EXPECT_THAT(place_of("in_source"), testing::EndsWith("k.cl:6:1: error"));
+}
+
+std::string npy(const std::string& dictionary) {
+  return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(dictionary.size()) + '\0' + dictionary;
+}
+
+TEST(Npy, ReadsAHeaderOrSaysWhyNot) {
+  const std::string usual = "{'descr': '<f4', 'fortran_order': False, 'shape': (3, 5), }\n";
+  const auto header = parse_npy_header(npy(usual));
+  EXPECT_EQ(header.elements, 15);
+  EXPECT_EQ(header.type, scalar_type::f32);
+  EXPECT_EQ(header.data_offset, 10 + usual.size());
+  const auto problem = [&](const char* from, const char* to) {
+    return error_of<input_error>([&] { parse_npy_header(npy(replaced(usual, from, to))); });
+  };
+  EXPECT_THAT(problem("False", "True"), HasSubstr("Fortran"));
+  EXPECT_THAT(problem("<f4", ">f4"), HasSubstr("little-endian"));
+  EXPECT_THAT(problem("3, 5", "4294967296, 4294967296"), HasSubstr("limit"));
+  for (std::size_t length = 0; length < 10 + usual.size(); ++length)
+    EXPECT_THROW(parse_npy_header(npy(usual).substr(0, length)), input_error);
+}
+
+}  // namespace
+}  // namespace clgauge

@@ -1,0 +1,205 @@
+// Statistics, the stopping rule, the clock audit and the search, on made-up samples.
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/measure/clock_audit.hpp"
+#include "clgauge/measure/search.hpp"
+#include "clgauge/measure/stopping.hpp"
+#include "clgauge/results/json.hpp"
+#include "support.hpp"
+
+namespace clgauge {
+namespace {
+
+std::vector<double> scattered(std::mt19937& random, std::size_t count, double spread) {
+  std::vector<double> values(count);
+  std::ranges::generate(values, [&] { return std::lognormal_distribution(0.0, spread)(random); });
+  return values;
+}
+
+TEST(Intervals, EachHoldsTheTrueMedianAboutNineteenTimesInTwenty) {
+  std::mt19937 random(5);
+  for (const std::size_t count : {3, 6, 11, 40}) {
+    int by_order = 0, by_t = 0;
+    for (int attempt = 0; attempt < 2000; ++attempt) {
+      const auto values = scattered(random, count, 0.2);
+      const auto holds = [](interval range) { return range.low <= 1 && 1 <= range.high ? 1 : 0; };
+      by_order += holds(median_interval(values));
+      by_t += holds(rounds_interval(values));
+    }
+    // With many rounds the median wanders further than the mean, whose error the t interval knows.
+    EXPECT_GT(by_t, count == 3 ? 1850 : 1720) << count;
+    EXPECT_GT(by_order, count == 3 ? 1400 : 1880) << count;
+    EXPECT_LT(by_order, 1995) << count;
+  }
+}
+
+TEST(Intervals, MatchKnownValues) {
+  EXPECT_EQ(median(std::vector<double>{4, 1, 3, 2}), 2.5);
+  // Logarithms -1, 0 and 1: a standard error of 1 / sqrt(3), and t is 4.302653 at two degrees of freedom.
+  EXPECT_NEAR(std::log(rounds_interval(std::vector{std::exp(-1), 1.0, std::exp(1)}).high), 4.302653 / std::sqrt(3),
+              1e-6);
+}
+
+/// The samples taken, each costing `each` of wall time.
+std::size_t samples_taken(const stopping_rule& rule, double spread, seconds each) {
+  std::mt19937 random(6);
+  std::vector<double> times;
+  while (const auto batch = rule.next_batch(times, each * times.size()))
+    std::ranges::copy(scattered(random, batch, spread), std::back_inserter(times));
+  return times.size();
+}
+
+TEST(Stopping, EndsWhenTightOrOutOfTime) {
+  const stopping_rule rule{.budget = seconds(1), .patience = seconds(3)};
+  EXPECT_LE(samples_taken(rule, 0.001, seconds(1e-4)), 20);
+  EXPECT_NEAR(samples_taken(rule, 1, seconds(1e-2)), 100, 1);
+  EXPECT_EQ(samples_taken(rule, 1, seconds(0.5)), 5);
+  EXPECT_EQ(samples_taken(rule, 1, seconds(60)), 1);
+}
+
+TEST(Stopping, KeepsTheUsersFloors) {
+  EXPECT_EQ(samples_taken({.min_samples = 77}, 0, seconds(1)), 77);
+  EXPECT_GE(samples_taken({.min_time = seconds(0.5)}, 0, seconds(1e-3)), 500);
+}
+
+/// Work of about a millisecond on a machine that delays the host by up to `delay`, with stamps that `distort` changes.
+template <typename Distort>
+std::vector<sample> timeline(unsigned seed, double delay, Distort distort) {
+  std::mt19937 random(seed);
+  const auto up_to = [&](double most) {
+    return static_cast<std::uint64_t>(std::uniform_real_distribution(0.0, most)(random) * 1e9);
+  };
+  std::vector<sample> samples(20);
+  std::uint64_t now = 1'000'000'000;
+  for (auto& each : samples) {
+    const auto began = now;
+    stamps read;
+    read.queued = now += up_to(delay);
+    read.start = now += 10'000 + up_to(delay);
+    read.end = now += 1'000'000 + up_to(1e-4);
+    now += up_to(delay);
+    each.began = host_clock::time_point(std::chrono::nanoseconds(began));
+    each.host = std::chrono::nanoseconds(now - began);
+    each.device = stamps{distort(read.queued), distort(read.start), distort(read.end)};
+  }
+  return samples;
+}
+
+std::string audit(const std::vector<sample>& samples) { return duration_fault(samples, clock_tick(samples)); }
+
+TEST(ClockAudit, NeverAccusesAnHonestClockHoweverBusyTheMachine) {
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    const auto samples = timeline(seed, 1e-6 * std::pow(10, seed % 6), [&](std::uint64_t stamp) {
+      return (stamp + stamp / 10'000 + seed * 77'777'777ULL) / 32 * 32;
+    });
+    ASSERT_EQ(audit(samples), "") << seed;
+  }
+}
+
+TEST(ClockAudit, NamesEachKindOfFault) {
+  const auto verdict = [](auto distort) { return audit(timeline(1, 2e-5, distort)); };
+  EXPECT_THAT(verdict([](std::uint64_t) { return std::uint64_t{0}; }), HasSubstr("no timestamps"));
+  EXPECT_THAT(verdict([](std::uint64_t) { return std::uint64_t{7}; }), HasSubstr("constant"));
+  EXPECT_THAT(verdict([](std::uint64_t stamp) { return ~stamp; }), HasSubstr("out of order"));
+  EXPECT_THAT(verdict([](std::uint64_t stamp) { return stamp / 500'000 * 500'000; }), HasSubstr("coarse"));
+  EXPECT_THAT(verdict([](std::uint64_t stamp) { return stamp + stamp / 10; }), HasSubstr("run fast"));
+  EXPECT_THAT(verdict([](std::uint64_t stamp) { return stamp - stamp / 20; }), HasSubstr("do not keep pace"));
+}
+
+/// A bowl over a 5 x 5 x 4 grid, with its bottom at `bottom` and a ripple on it.
+struct landscape {
+  landscape(unsigned seed, std::vector<int> lowest) : bottom(std::move(lowest)) {
+    std::mt19937 random(seed);
+    for (int at = 0; at < 100; ++at) {
+      const std::vector place{at % 5, at / 5 % 5, at / 25};
+      problem.places.push_back(place);
+      times.push_back(std::uniform_real_distribution(1.0, 1.02)(random));
+      for (std::size_t axis = 0; axis < 3; ++axis) times.back() *= 1 + 0.1 * std::abs(place[axis] - bottom[axis]);
+    }
+    problem.starts = {0};
+    problem.time_of = [this](std::size_t point) {
+      ++trials;
+      return std::isinf(times[point]) ? std::nullopt : std::optional(times[point]);
+    };
+  }
+
+  std::vector<int> bottom;
+  std::vector<double> times;
+  search_problem problem;
+  int trials = 0;
+};
+
+TEST(Search, FindsTheBottomWithUnderHalfOfTheTrials) {
+  for (int seed = 0; seed < 200; ++seed) {
+    landscape space(seed, {seed % 5, seed / 5 % 5, seed / 25 % 4});
+    space.problem.guided = seed >= 100;
+    EXPECT_EQ(space.problem.places[search(space.problem).value()], space.bottom);
+    EXPECT_LT(space.trials, space.problem.guided ? 65 : 45);
+  }
+}
+
+TEST(Search, GetsPastPointsThatCannotRun) {
+  for (const bool guided : {false, true}) {
+    landscape space(1, {0, 0, 0});
+    space.problem.guided = guided;
+    std::ranges::fill(space.times, HUGE_VAL);
+    EXPECT_EQ(search(space.problem), std::nullopt);
+    space.times[77] = 1;
+    EXPECT_EQ(search(space.problem), 77);
+  }
+}
+
+TEST(Search, AFewPointsCoverEveryValue) {
+  const landscape space(1, {0, 0, 0});
+  EXPECT_EQ(covering_points(space.problem.places).size(), 5);
+}
+
+measurement round_of(double event, double host) {
+  measurement round{"kernel/k/tuned/8", 10, true, "", event, 7, host};
+  round.bytes = 96;
+  round.chosen = {{{"WIDTH", 4}}, {16, 8}};
+  return round;
+}
+
+TEST(Results, RoundsMergeToTheirMedian) {
+  const auto merged = merge_rounds({round_of(100, 150), round_of(300, 350), round_of(110, 160)});
+  EXPECT_EQ(merged.real_time(), 110);
+  EXPECT_EQ(merged.iterations, 30);
+  EXPECT_TRUE(merged.unstable());
+}
+
+TEST(Results, OneRoundWithABadClockPutsAllOnTheHosts) {
+  auto bad = round_of(1, 155);
+  bad.event_timed = false;
+  bad.event_time.reset();
+  bad.timer_reason = "constant";
+  const auto merged = merge_rounds({round_of(100, 150), bad, round_of(110, 160)});
+  EXPECT_THAT(merged.rounds, testing::ElementsAre(150, 155, 160));
+  EXPECT_EQ(merged.event_time, std::nullopt);
+  EXPECT_EQ(merged.timer_reason, "constant");
+}
+
+TEST(Results, ARowSurvivesJsonAndIsNeverInfinite) {
+  const json written = merge_rounds({round_of(100, 150), round_of(110, 160)});
+  EXPECT_EQ(json(written.get<measurement>()), written);
+  EXPECT_EQ(written["variant"].dump(), R"({"WIDTH":4,"local":[16,8]})");
+  EXPECT_THROW(json(round_of(0, 0)).dump(), std::logic_error);
+}
+
+TEST(Selection, ByTypeAddressOrName) {
+  std::vector<device_info> devices{{0, 0, "Big CPU"}, {1, 0, "Card 10"}, {1, 1, "Card 10"}};
+  devices[0].type = "cpu";
+  devices[1].type = devices[2].type = "gpu";
+  using testing::ElementsAre;
+  EXPECT_THAT(select_devices(devices, "all"), ElementsAre(0, 1, 2));
+  EXPECT_THAT(select_devices(devices, "best"), ElementsAre(1));
+  EXPECT_THAT(select_devices(devices, "CARD"), ElementsAre(1, 2));
+  EXPECT_THAT(select_devices(devices, "1:1"), ElementsAre(2));
+  EXPECT_THAT(error_of<input_error>([&] { select_devices(devices, "2:0"); }), HasSubstr("1:1 Card 10"));
+}
+
+}  // namespace
+}  // namespace clgauge
