@@ -3,6 +3,7 @@
 
 #define ELEMENT(AT, INDEX) (AT(a) * sin(AT(b)) + 1)
 
-kernel void a_sin_b(global const float* restrict a, global const float* restrict b, global float* restrict c, ulong n) {
+VECTOR_KERNEL void a_sin_b(global const float* restrict a, global const float* restrict b, global float* restrict c,
+                           ulong n) {
   FOR_EACH_ELEMENT(c, n, ELEMENT);
 }

@@ -16,8 +16,8 @@
 #define MULTIPLY_ADD(x, a, b) ((x) * (a) + (b))
 #endif
 
-kernel void chains(global const vector* restrict start, global vector* restrict end, ARGUMENT a, ARGUMENT b, ARGUMENT c,
-                   int steps) {
+VECTOR_KERNEL void chains(global const vector* restrict start, global vector* restrict end, ARGUMENT a, ARGUMENT b,
+                          ARGUMENT c, int steps) {
 #ifdef USE_FP16
   // With a = 1 and b = 0: x + 1, twice. NVIDIA's full rate needs two registers, and no operand that is broadcast.
   const vector factor = (vector)(JOIN(LANES_, WIDTH)) * (T)b + (T)a, first = factor, second = factor;

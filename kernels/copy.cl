@@ -3,4 +3,6 @@
 
 #define ELEMENT(AT, INDEX) (AT(a))
 
-kernel void copy(global const float* restrict a, global float* restrict c, ulong n) { FOR_EACH_ELEMENT(c, n, ELEMENT); }
+VECTOR_KERNEL void copy(global const float* restrict a, global float* restrict c, ulong n) {
+  FOR_EACH_ELEMENT(c, n, ELEMENT);
+}

@@ -3,7 +3,7 @@
 
 #define TERM(AT) (AT(a) * AT(b))
 
-kernel void dot_product(global const float* restrict a, global const float* restrict b, global float* restrict sums,
-                        local float* tree, ulong n) {
+VECTOR_KERNEL void dot_product(global const float* restrict a, global const float* restrict b,
+                               global float* restrict sums, local float* tree, ulong n) {
   SUM_BY_GROUP(sums, tree, n, TERM);
 }

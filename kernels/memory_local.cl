@@ -3,7 +3,8 @@
 #define T uint
 #include "common/vectors.h"
 
-kernel void read_local(global const vector* restrict words, global uint* restrict sums, uint steps, uint stride) {
+VECTOR_KERNEL void read_local(global const vector* restrict words, global uint* restrict sums, uint steps,
+                              uint stride) {
   local vector tile[ITEMS * GROUP];
   const uint item = get_local_id(0);
   for (uint k = 0; k < ITEMS; ++k) tile[k * GROUP + item] = words[FIRST_VECTOR + k * VECTOR_STEP];

@@ -4,6 +4,6 @@
 
 #define TERM(AT) AT(words)
 
-kernel void read_all(global const uint* restrict words, global uint* restrict sums, local uint* tree, ulong n) {
+VECTOR_KERNEL void read_all(global const uint* restrict words, global uint* restrict sums, local uint* tree, ulong n) {
   SUM_BY_GROUP(sums, tree, n, TERM);
 }

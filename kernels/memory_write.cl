@@ -4,4 +4,4 @@
 
 #define ELEMENT(AT, INDEX) ((INDEX * 1664525u) ^ (INDEX * 40503u))
 
-kernel void write_all(global uint* restrict words, ulong n) { FOR_EACH_ELEMENT(words, n, ELEMENT); }
+VECTOR_KERNEL void write_all(global uint* restrict words, ulong n) { FOR_EACH_ELEMENT(words, n, ELEMENT); }

@@ -3,6 +3,6 @@
 
 #define ELEMENT(AT, INDEX) (s * AT(a))
 
-kernel void scale(global const float* restrict a, global float* restrict c, float s, ulong n) {
+VECTOR_KERNEL void scale(global const float* restrict a, global float* restrict c, float s, ulong n) {
   FOR_EACH_ELEMENT(c, n, ELEMENT);
 }

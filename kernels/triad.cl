@@ -3,7 +3,7 @@
 
 #define ELEMENT(AT, INDEX) (AT(a) + s * AT(b))
 
-kernel void triad(global const float* restrict a, global const float* restrict b, global float* restrict c, float s,
-                  ulong n) {
+VECTOR_KERNEL void triad(global const float* restrict a, global const float* restrict b, global float* restrict c,
+                         float s, ulong n) {
   FOR_EACH_ELEMENT(c, n, ELEMENT);
 }

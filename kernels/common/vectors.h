@@ -23,6 +23,16 @@ typedef T vector;
 typedef JOIN(T, WIDTH) vector;
 #endif
 
+// A kernel that has vectors of its own. Intel's compiler would otherwise vectorise it again, across work-items, and
+// LLVM would cut its 512-bit vectors in two.
+#if WIDTH > 1 && defined(__AVX512F__)
+#define VECTOR_KERNEL kernel __attribute__((vec_type_hint(vector), min_vector_width(512)))
+#elif WIDTH > 1
+#define VECTOR_KERNEL kernel __attribute__((vec_type_hint(vector)))
+#else
+#define VECTOR_KERNEL kernel
+#endif
+
 #define LANES_1 0
 #define LANES_2 0, 1
 #define LANES_4 LANES_2, 2, 3

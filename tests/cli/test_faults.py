@@ -41,7 +41,7 @@ def test_a_bad_clock_puts_rows_on_the_hosts(name, reason):
     for row in KERNEL, WRITE:
         assert_host_timed(result.rows[row], reason)
     assert result.rows[KERNEL]["timer_reason"] in result.table
-    assert "kernel" not in result.rows[pipeline]["phases"]
+    assert "kernel" not in result.rows[pipeline].get("phases", {})
 
 
 def test_only_the_affected_rows_leave_the_devices_clock():

@@ -16,7 +16,7 @@ def test_every_built_in_kernel_and_variant_leaves_an_empty_log():
 @pytest.mark.parametrize("body, finding", [
     ("y[i] = 2 * x[i] + (x[i + 1] > 1e30f);", "Invalid read"),
     ("y[i] = 2 * x[i]; y[i + 1] = 2 * (i + 2);", "Invalid write"),
-    ("local float one; one = i; y[i] = 2 * x[i] + (one < 0);", "race"),
+    ("local int t[64]; t[i] = 1; y[i] = 2 * x[i] + (t[i ^ 1] == 12345);", "race"),
 ])
 def test_a_fault_that_gives_the_right_result_still_fails(body, finding):
     bad, good = kernel_file(body, "bad", more="local = 64"), kernel_file("y[i] = 2 * x[i];", "good")

@@ -17,7 +17,7 @@ def test_the_examples_are_measured_and_clean(name, size):
     result = measure(*options, "--ranking")
     assert result.statuses == {} and "Fastest for" in result.table and "variants tried" in result.table
     tuned = result.rows[f"kernel/{name}/tuned/{size}"]
-    assert tuned["tuning"]["rejected"] == [] and tuned["variant"] in [entry["variant"] for entry in tuned["tuning"]["ranking"]]
+    assert tuned["tuning"]["rejected"] == [] and tuned.get("variant", {}) in [entry["variant"] for entry in tuned["tuning"]["ranking"]]
     assert "2 of 2 rows passed" in clgauge("check", "--sanitize", *options).stdout
 
 

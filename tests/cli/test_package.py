@@ -48,7 +48,7 @@ def test_the_debian_packages():
 
 
 def test_fetch_content_from_a_git_url():
-    shutil.copytree(ROOT, "origin", ignore=shutil.ignore_patterns(".*", "build*", "results"))
+    shutil.copytree(ROOT, "origin", ignore=shutil.ignore_patterns(".*", "build", "build-*", "results"))
     for command in ["init", "-b", "main"], ["add", "."], ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "all"]:
         run("git", "-C", "origin", *command)
     shutil.copytree(ROOT / "examples/prefix_sum", "user")

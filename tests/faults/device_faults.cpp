@@ -55,7 +55,7 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
   const bool victim = source.find("void " + victim_name()) != std::string::npos;
   if (fires("compiler_crashes", victim)) crash();
   if (fires("compiler_hangs", victim)) hang();
-  if (fires("compiler_fails", victim)) return CL_BUILD_PROGRAM_FAILURE;
+  if (fires("compiler_fails", victim)) options = "-DWIDTH=nonsense";
   return next().clBuildProgram(program, count, devices, options, notify, data);
 }
 

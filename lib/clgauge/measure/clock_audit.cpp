@@ -36,7 +36,7 @@ std::string interval_fault(std::span<const sample> samples, seconds tick, second
   const seconds typical(median(lengths));
   if (typical >= fewest_ticks * std::max(tick, seconds(1e-9))) return {};
   if (tick > seconds(1e-9)) return fmt::format("the timestamps are too coarse: they step by {}", format_time(tick));
-  return fmt::format("the timestamps are constant: events last {}", format_time(typical));
+  return constant_fault(typical);
 }
 
 }  // namespace
@@ -88,6 +88,10 @@ std::string delay_fault(std::span<const sample> samples, seconds tick) {
 bool events_cover_work(std::span<const sample> samples, double share, seconds overhead) {
   return std::ranges::any_of(
       samples, [&](const sample& each) { return stamps_of(each).duration() >= share * (each.host - overhead); });
+}
+
+std::string constant_fault(seconds length) {
+  return fmt::format("the timestamps are constant: events last {}", format_time(length));
 }
 
 std::string coverage_fault(std::span<const sample> samples) {

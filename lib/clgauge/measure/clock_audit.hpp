@@ -23,7 +23,10 @@ std::string delay_fault(std::span<const sample> samples, seconds tick);
 /// If none does, the machine may just be busy: take more samples before accusing the clock.
 bool events_cover_work(std::span<const sample> samples, double share, seconds overhead);
 
-/// The reason to give when they never did.
+/// The reason to give for events that last `length` whatever the work.
+std::string constant_fault(seconds length);
+
+/// The reason to give when the events never covered the work.
 std::string coverage_fault(std::span<const sample> samples);
 
 }  // namespace clgauge

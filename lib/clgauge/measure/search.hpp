@@ -16,7 +16,7 @@ struct search_problem {
   bool guided = false;
   /// A climb moves on only for a gain of more than this share, and more than a launch's jitter.
   double noise = 0.005;
-  /// The time in seconds of a point, or nothing if it cannot run. A point that is about to lose its lead is asked about
+  /// The time in seconds of a point, or nothing if it cannot run. A point that may win or lose by luck is asked about
   /// again.
   std::function<std::optional<double>(std::size_t point)> time_of;
   /// Points that are not worth their cost.

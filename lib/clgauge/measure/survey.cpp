@@ -73,6 +73,9 @@ class surveyor {
           steps / (host + afterwards).count() * static_cast<double>(bench_.device.info().compute_units);
       if (auto fault = duration_fault(samples, seconds(traits_.tick)); !fault.empty()) return fault;
       if (events_cover_work(samples, 0.9, overhead())) return {};
+      if (const auto length = samples[0].device.value().duration();
+          length == brief[0].device.value_or(stamps{}).duration())
+        return constant_fault(length);
       if (last) return coverage_fault(samples);
     }
   }
