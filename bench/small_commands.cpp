@@ -72,7 +72,7 @@ int init_command(const options& given) {
   } catch (const input_error&) {
     throw;
   } catch (const std::runtime_error& error) {
-    spdlog::error("{}", printable(error.what(), "\n\t"));
+    spdlog::error("{}\nIf it needs macros, give them with --options=\"-DNAME=VALUE\"", printable(error.what(), "\n\t"));
     return 1;
   }
 }

@@ -44,6 +44,8 @@ def test_init_knows_spaces_dimensions_and_options():
     macros = "--options=-DTILE=8 -DDEPTH=8 -DROWS=1 -DCOLUMNS=1"
     assert "--entry: naive, tiled" in clgauge("init", EXAMPLES / "matmul.cl", "--out", "m.toml", macros, code=2).stderr
     assert not Path("m.toml").exists()
+    clgauge("init", EXAMPLES / "matmul.cl", "--out", "m.toml", macros + " -DMORE", "--entry", "tiled")
+    assert 'options = "-DMORE"' in Path("m.toml").read_text() and "\nTILE = [8]\nDEPTH = [8]\n" in Path("m.toml").read_text()
 
 
 def test_inputs_and_references_from_files():

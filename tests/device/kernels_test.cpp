@@ -21,6 +21,8 @@ seconds plain_loop(timed_steps& steps, std::size_t iterations) {
 }
 
 compute::device pocl() {
+  // Other drivers would be loaded for nothing, and some of them leak.
+  setenv("OCL_ICD_VENDORS", "pocl.icd", 0);
   for (const auto& platform : discover_platforms()) {
     if (platform.name == "Portable Computing Language") return find_device(platform.devices.at(0).platform_index, 0);
   }

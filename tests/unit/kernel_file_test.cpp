@@ -96,6 +96,8 @@ TEST_F(KernelFile, ErrorsNameTheFileTheLineAndTheKey) {
   EXPECT_THAT(problem("\"float\"", "\"uint\""),
               HasSubstr("k.toml:13: value: 2.5 at n = 1024 does not fit the type uint"));
   EXPECT_THAT(problem("k.cl", "none.cl"), HasSubstr("k.toml:1: source: there is no file"));
+  EXPECT_THAT(problem("flops", "options = '-DWIDTH=2'\nflops"),
+              HasSubstr("k.toml:8: WIDTH: options or [define] sets this macro too"));
   EXPECT_THAT(problem("[1, 4]", "[]"), HasSubstr("k.toml:7: WIDTH: the list is empty"));
   EXPECT_THAT(problem("[64, 256]", "[[8, 8]]"), HasSubstr("k.toml:8: local: a local size needs 1 dimension"));
   EXPECT_THAT(problem("\"saxpy\"", "saxpy"), HasSubstr("k.toml:2: not valid TOML"));

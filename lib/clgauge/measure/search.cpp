@@ -7,6 +7,8 @@
 #include <random>
 #include <set>
 
+#include "clgauge/measure/surrogate.hpp"
+
 namespace clgauge {
 namespace {
 
@@ -14,7 +16,7 @@ namespace {
 constexpr double unguided_share = 0.35;
 constexpr std::size_t unguided_fewest = 16;
 constexpr std::size_t unguided_most = 300;
-constexpr double launch_jitter = 0.5e-6;
+constexpr std::ptrdiff_t most_modelled = 4000;
 
 class searcher {
  public:
@@ -82,7 +84,7 @@ class searcher {
   /// Staying put unless a gain is clear also makes two runs choose alike.
   std::optional<std::size_t> climb(std::size_t centre) {
     const auto beaten = [&] {
-      return !ranking_.empty() && ranking_.begin()->first < (1 - problem_.noise) * times_[centre] - launch_jitter;
+      return !ranking_.empty() && ranking_.begin()->first < (1 - problem_.noise) * times_[centre] - problem_.jitter;
     };
     for (;; centre = best()) {
       for (const auto point : neighbours(centre)) visit(point);
@@ -93,28 +95,52 @@ class searcher {
     }
   }
 
-  /// A scatter to find the valleys; then always one more neighbour of the best point that has any left.
+  /// A scatter; then the points that a model of all times so far hopes most of; then the neighbours of the best.
   void explore() {
-    const auto size = static_cast<double>(order_.size());
-    const auto budget = std::clamp(static_cast<std::size_t>(unguided_share * size), unguided_fewest, unguided_most);
-    scatter(budget / 4);
-    std::set<std::size_t> spent;
-    while (times_.size() < budget) {
-      const auto best =
-          std::ranges::find_if(ranking_, [&](const auto& entry) { return !spent.contains(entry.second); });
-      if (best == ranking_.end()) {
-        if (scattered_ == order_.size()) return;
-        scatter(times_.size() + 1);
-        continue;
+    const auto budget = std::clamp(static_cast<std::size_t>(unguided_share * static_cast<double>(order_.size())),
+                                   unguided_fewest, unguided_most);
+    scatter(budget / 6);
+    if (!ranking_.empty()) follow_model(budget * 3 / 4);
+    for (auto fresh = untried_neighbour(); fresh && times_.size() < budget; fresh = untried_neighbour()) visit(*fresh);
+    scatter(budget);
+  }
+
+  void follow_model(std::size_t total) {
+    // In a large space the model knows a sample of the points, and neighbours lead to the others.
+    std::set<std::size_t> chosen(order_.begin(), order_.begin() + std::min(std::ssize(order_), most_modelled));
+    for (const auto& entry : times_) chosen.insert(entry.first);
+    const std::vector known(chosen.begin(), chosen.end());
+    std::vector<std::vector<int>> places;
+    places.reserve(known.size());
+    for (const auto point : known) places.push_back(problem_.places[point]);
+    surrogate model(places);
+    // A point that cannot run counts as a slow one, so that the model turns away from its kind.
+    const auto learn = [&](std::size_t at) {
+      model.observe(at, std::isfinite(times_[known[at]]) ? times_[known[at]] : ranking_.rbegin()->first);
+    };
+    for (std::size_t at = 0; at < known.size(); ++at) {
+      if (times_.contains(known[at])) learn(at);
+    }
+    while (times_.size() < total) {
+      std::optional<std::size_t> next;
+      for (std::size_t at = 0; at < known.size(); ++at) {
+        if (!times_.contains(known[at]) && (!next || model.hope(at) < model.hope(*next)) && !problem_.skip(known[at]))
+          next = at;
       }
-      const auto around = neighbours(best->second);
-      const auto fresh = std::ranges::find_if(around, [&](std::size_t point) { return !times_.contains(point); });
-      if (fresh == around.end()) {
-        spent.insert(best->second);
-      } else {
-        visit(*fresh);
+      if (!next) return;
+      visit(known[*next]);
+      learn(*next);
+    }
+  }
+
+  /// One of the best point that has any.
+  [[nodiscard]] std::optional<std::size_t> untried_neighbour() const {
+    for (const auto& entry : ranking_) {
+      for (const auto point : neighbours(entry.second)) {
+        if (!times_.contains(point)) return point;
       }
     }
+    return std::nullopt;
   }
 
   /// The first points were timed long before the last, and a disturbed one would otherwise stay behind.

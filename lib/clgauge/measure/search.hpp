@@ -14,8 +14,9 @@ struct search_problem {
   std::vector<std::size_t> starts;
   /// The first start is known to be near the best, so that climbing from there is enough.
   bool guided = false;
-  /// A climb moves on only for a gain of more than this share, and more than a launch's jitter.
-  double noise = 0.005;
+  /// A climb moves on only for a gain of more than this share, plus this many seconds.
+  double noise = 0;
+  double jitter = 0;
   /// The time in seconds of a point, or nothing if it cannot run. A point that may win or lose by luck is asked about
   /// again.
   std::function<std::optional<double>(std::size_t point)> time_of;

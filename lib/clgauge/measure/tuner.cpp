@@ -113,6 +113,7 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
   }
   problem.guided = space.start.has_value();
   problem.noise = bench_.facts.gpu ? 0.005 : 0.05;
+  problem.jitter = bench_.facts.gpu ? 1.5e-6 : 0.1e-6;
   const bool build_nothing = problem.guided && again != space.variants.end();
   // The plain variant competes, so that the tuned row is never the slower one. A ceiling has no plain row.
   if (!file.peak || problem.starts.empty()) problem.starts.push_back(0);

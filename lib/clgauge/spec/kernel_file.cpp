@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 
@@ -57,6 +58,15 @@ shape read_local(const toml_value& value, const kernel_file& file) {
   return local;
 }
 
+bool is_fixed(const std::string& macro, const toml_value& top, const std::string& options) {
+  const auto constants = top.find("define");
+  const auto in_options = [&](const char* form) {
+    return (options + " ").find(fmt::format(fmt::runtime(form), macro)) != std::string::npos;
+  };
+  return (constants && constants->find(macro)) ||
+         std::ranges::any_of(std::array{"-D{}=", "-D{} ", "-D {}=", "-D {} "}, in_options);
+}
+
 tuning_space read_tuning(const toml_value& top, const kernel_file& file) {
   tuning_space space;
   std::vector<std::string> dimensions;
@@ -68,6 +78,9 @@ tuning_space read_tuning(const toml_value& top, const kernel_file& file) {
       entry.fail(fmt::format("the tuning space is over the limit of {} variants", max_variants));
     if (entry.key() == "constraints")
       entry.fail("this belongs above the first table of the file; each key of [tune] is a macro");
+    if (is_fixed(entry.key(), top, file.options)) {
+      entry.fail("options or [define] sets this macro too, so every variant would be the same; remove it there");
+    }
     if (entry.key() != "local") space.macros.emplace_back(read_name(entry), std::vector<std::int64_t>{});
     for (const auto& item : entry.items()) {
       if (entry.key() == "local") {

@@ -1,5 +1,9 @@
 #include "clgauge/spec/toml_reader.hpp"
 
+// toml++ asserts, or assumes, things of its input that a malformed file breaks. Without that it reports the error.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
+
 #include <fmt/format.h>
 #include <toml++/toml.h>
 

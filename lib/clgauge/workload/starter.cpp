@@ -90,12 +90,16 @@ std::string starter_file(session& device, const std::filesystem::path& source, s
                           in_quotes(std::filesystem::proximate(std::filesystem::absolute(source),
                                                                std::filesystem::absolute(target).parent_path())),
                           entry);
-  if (!options.empty()) text += fmt::format("options = {}\n", in_quotes(options));
+  // A macro with a whole number for its value is most likely there to be tuned.
+  const std::regex numeric(R"(-D ?([A-Za-z_]\w*)=(0|[1-9]\d{0,8})(?= |$))");
+  const auto fixed = trimmed(std::regex_replace(options, numeric, ""));
+  const auto macros = std::regex_replace(options, numeric, "$1 = [$2]\n", std::regex_constants::format_no_copy);
+  if (!fixed.empty()) text += fmt::format("options = {}\n", in_quotes(fixed));
   text += fmt::format("sizes = [{}]  # values of n\nglobal = {}\n", sizes.at(dimensions - 1), work_size("\"n\""));
   const bool has_local = std::ranges::count(parameters, "local", &kernel_parameter::space) > 0;
   text += fmt::format("{}local = {}{}\n", has_local ? "" : "# ", work_size(groups.at(dimensions - 1)),
                       has_local ? "" : "  # without it the driver chooses");
-  text += "# flops = \"2 * n\"\n\n# [tune]  # each key but local becomes a -D macro\n";
+  text += "# flops = \"2 * n\"\n\n[tune]  # each key but local becomes a -D macro\n" + macros;
   text += fmt::format("# local = [{}, {}]\n", work_size(groups.at(dimensions - 1)),
                       work_size(dimensions == 1 ? "256" : (dimensions == 2 ? "16" : "8")));
   const auto last_output = std::find_if(parameters.rbegin(), parameters.rend(),
