@@ -1,6 +1,7 @@
 #include "worker.hpp"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -86,6 +87,7 @@ class server {
 void serve(const options& given) {
   // A compiler that the driver starts must not keep the socket open after this process has died.
   fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_NAME, "clgauge-worker");
   server state(given);
   std::string received;
   while (const auto line = receive_line(worker_socket, received, [] {})) {

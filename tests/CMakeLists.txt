@@ -21,6 +21,11 @@ foreach(kind unit device)
   set_tests_properties(${kind} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
 
+# Clang's libFuzzer drives this; other compilers only see that it still builds.
+add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)
+target_include_directories(fuzz_parsers PRIVATE .)
+target_link_libraries(fuzz_parsers PRIVATE clgauge::core)
+
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(path IN LISTS cli_tests)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${path})

@@ -83,6 +83,7 @@ device_info describe(const compute::device& device) {
   info.max_allocation_bytes = device.max_memory_alloc_size();
   info.cache_bytes = device.get_info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   info.local_memory_bytes = device.local_memory_size();
+  info.max_group_size = device.max_work_group_size();
   info.unified_memory = info.is_cpu() || device.get_info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   info.little_endian = device.get_info<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) != 0;
   info.embedded_profile = trimmed(device.profile()) == "EMBEDDED_PROFILE";

@@ -25,7 +25,8 @@ struct device_info {
   /// Its extensions, and of "fp16", "fp64", "int64", "int8_dot" and "images" those that it has.
   std::vector<std::string> features;
   int nvidia_capability = 0;  ///< 90 for compute capability 9.0; 0 for other makers
-  std::string pci_address;    ///< "0000:3b:00.0", if the driver tells
+  std::size_t max_group_size = 0;
+  std::string pci_address;  ///< "0000:3b:00.0", if the driver tells
 
   /// "0:1"
   [[nodiscard]] std::string address() const {

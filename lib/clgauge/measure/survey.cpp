@@ -109,6 +109,7 @@ device_facts facts_of(const device_info& device, const device_traits& traits) {
   device_facts facts{!device.is_cpu(),
                      traits.steps_per_second / static_cast<double>(device.compute_units) < slowest_hardware,
                      device.compute_units};
+  facts.max_local = device.max_group_size;
   const auto cache = assumed_cache_bytes(device);
   // A GPU needs more, so that the start and the end of a launch are a small part of it.
   const auto wanted = std::bit_ceil(cache * (facts.gpu ? 16 : 8));

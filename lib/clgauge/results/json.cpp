@@ -25,7 +25,8 @@ void require_finite(const json& value) {
 CLGAUGE_JSON_LINKED(, check_report, elements, max_error)
 CLGAUGE_JSON_LINKED(, device_info, name, platform, driver, type, vendor, version, platform_index, device_index,
                     compute_units, clock_mhz, memory_bytes, max_allocation_bytes, cache_bytes, local_memory_bytes,
-                    unified_memory, little_endian, embedded_profile, nvidia_capability, pci_address, features)
+                    max_group_size, unified_memory, little_endian, embedded_profile, nvidia_capability, pci_address,
+                    features)
 CLGAUGE_JSON(roofline, bound, share)
 CLGAUGE_JSON(host_info::cache, type, level, size, num_sharing)
 CLGAUGE_JSON(run_settings, filter, sizes, kernels, cache, tune, rounds)

@@ -16,6 +16,7 @@ struct device_facts {
   bool slow = false;  ///< a simulator, or as slow as one
   std::size_t compute_units = 1;
   std::size_t beyond_cache = 0;  ///< the size in bytes of a buffer that the caches cannot help with
+  std::size_t max_local = 256;
 
   [[nodiscard]] number_table numbers() const;
 };
