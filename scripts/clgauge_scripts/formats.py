@@ -39,8 +39,10 @@ def _padded(table: Table) -> Table:
     """The first column to the left, the others to the right."""
     widths = [max(3, *map(_width, column)) for column in zip(*table)]
     return [
-        [cell + " " * (width - _width(cell)) if at == 0 else " " * (width - _width(cell)) + cell
-         for at, (cell, width) in enumerate(zip(line, widths))]
+        [
+            cell + " " * (width - _width(cell)) if at == 0 else " " * (width - _width(cell)) + cell
+            for at, (cell, width) in enumerate(zip(line, widths))
+        ]
         for line in table
     ]
 

@@ -69,6 +69,8 @@ def _run(path: Path, document: Any) -> Run:
     if not isinstance(context, dict) or "clgauge" not in context:
         raise ValueError("it is not a clgauge result file")
     version = context["clgauge"]["format"]
+    if not isinstance(version, int):
+        raise ValueError(f"its format is {version!r}, not a number")
     if version > NEWEST_FORMAT:
         raise ValueError(f"it has format {version}, which needs a newer clgauge")
     pairs = [(str(entry["name"]), _measured(entry)) for entry in document["benchmarks"]]

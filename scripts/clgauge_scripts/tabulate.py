@@ -11,7 +11,10 @@ from .formats import Table, as_csv, as_markdown, as_text, format_rate, format_ti
 from .results import InputError, Row, Run, load_runs, titles
 
 KINDS = ["transfer", "dispatch", "kernel", "pipeline", "peak"]
-MARKS = {"~": "unstable: its interval stayed wide", "†": "timed by the host, because the device's clock failed its audit"}
+MARKS = {
+    "~": "unstable: its interval stayed wide",
+    "†": "timed by the host, because the device's clock failed its audit",
+}
 
 
 def _order(name: str) -> tuple[int, list[tuple[int, str]]]:
@@ -53,10 +56,20 @@ def numeric_table(runs: list[Run], names: list[str], rates: bool) -> Table:
         rows = [run.rows.get(name) for run in runs]
         units = {row.rate_unit for row in rows if row and row.status == "ok"}
         unit = (units.pop() if rates and len(units) == 1 else "") or "ns"
-        table.append([name, unit, *(
-            "" if row is None else row.status if row.status != "ok" else f"{row.time_ns if unit == 'ns' else row.rate:.6g}"
-            for row in rows
-        )])
+        table.append(
+            [
+                name,
+                unit,
+                *(
+                    ""
+                    if row is None
+                    else row.status
+                    if row.status != "ok"
+                    else f"{row.time_ns if unit == 'ns' else row.rate:.6g}"
+                    for row in rows
+                ),
+            ]
+        )
     return table
 
 
@@ -64,7 +77,11 @@ def render(runs: list[Run], names: list[str], style: str, rates: bool) -> str:
     if style == "csv":
         return as_csv(numeric_table(runs, names, rates))
     table = readable_table(runs, names, rates)
-    legend = [[mark, meaning] for mark, meaning in MARKS.items() if any(mark in cell for line in table[1:] for cell in line[1:])]
+    legend = [
+        [mark, meaning]
+        for mark, meaning in MARKS.items()
+        if any(mark in cell for line in table[1:] for cell in line[1:])
+    ]
     text = as_markdown(table) if style == "markdown" else as_text(table)
     return text + "".join(f"\n{mark} {meaning}\n" for mark, meaning in legend)
 
@@ -79,7 +96,9 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a result file, or a directory of them")
     parser.add_argument("--format", choices=["text", "markdown", "csv"], default="text")
     parser.add_argument("-f", "--filter", default="", metavar="REGEX", help="only the rows that match")
-    parser.add_argument("--metric", choices=["rate", "time"], default="rate", help="a row without a rate shows its time")
+    parser.add_argument(
+        "--metric", choices=["rate", "time"], default="rate", help="a row without a rate shows its time"
+    )
     options = parser.parse_args(arguments)
     try:
         runs = load_runs(options.files)

@@ -14,11 +14,17 @@ VENDORS = Path("/etc/OpenCL/vendors")
 def environment(**changes):
     """Only PoCL, unless the changes say otherwise."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OCL_", "RUSTICL_"))}
-    return {**inherited, "OCL_ICD_VENDORS": str(VENDORS / "pocl.icd"), **{name: str(value) for name, value in changes.items()}}
+    return {
+        **inherited,
+        "OCL_ICD_VENDORS": str(VENDORS / "pocl.icd"),
+        **{name: str(value) for name, value in changes.items()},
+    }
 
 
 def clgauge(*arguments, program=PROGRAM, code=0, **changes):
-    done = subprocess.run([program, *map(str, arguments)], env=environment(**changes), capture_output=True, errors="replace", timeout=900)
+    done = subprocess.run(
+        [program, *map(str, arguments)], env=environment(**changes), capture_output=True, errors="replace", timeout=900
+    )
     assert done.returncode == code, done.stdout + done.stderr
     assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, done.stderr
     return done
@@ -50,7 +56,12 @@ def measure(*arguments, rounds=1, **options):
 
 def fault(name, kernel=""):
     """The environment that puts the fault-injecting layer in front of the driver."""
-    return {"OPENCL_LAYERS": BUILD / "tests/libfault_layer.so", "FAULT": name, "FAULT_KERNEL": kernel, "FAULT_LOG": Path("fault.log").resolve()}
+    return {
+        "OPENCL_LAYERS": BUILD / "tests/libfault_layer.so",
+        "FAULT": name,
+        "FAULT_KERNEL": kernel,
+        "FAULT_LOG": Path("fault.log").resolve(),
+    }
 
 
 def times_fired():
@@ -71,11 +82,13 @@ def vendors(*names, **extra):
 
 def kernel_file(body, name="k", signature="global const float* x, global float* y", expect='"2 * x"', more=""):
     Path(f"{name}.cl").write_text(f"kernel void k({signature}) {{\n  const int i = get_global_id(0);\n  {body}\n}}\n")
-    Path(f"{name}.toml").write_text(f"""source = "{Path(name).name}.cl"
+    Path(f"{name}.toml").write_text(
+        f"""source = "{Path(name).name}.cl"
 entry = "k"
 sizes = [64]
 global = "n"
 {more}
 arg = [{{ name = "x", type = "float[n]", fill = "i + 1" }}, {{ name = "y", type = "float[n]", expect = {expect} }}]
-""")
+"""
+    )
     return f"{name}.toml"

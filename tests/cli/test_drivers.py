@@ -6,7 +6,14 @@ from support import VENDORS, Result, clgauge, measure, vendors
 
 
 def test_rusticl_is_measured_by_the_hosts_clock():
-    result = measure("--sizes", "10007", "--filter", "10007|dispatch|peak/(fp32|local)", OCL_ICD_VENDORS=VENDORS / "rusticl.icd", RUSTICL_ENABLE="llvmpipe")
+    result = measure(
+        "--sizes",
+        "10007",
+        "--filter",
+        "10007|dispatch|peak/(fp32|local)",
+        OCL_ICD_VENDORS=VENDORS / "rusticl.icd",
+        RUSTICL_ENABLE="llvmpipe",
+    )
     assert result.statuses == {}
     row = result.rows["kernel/mul/tuned/10007"]
     if result.context["device"]["driver"].startswith("22."):
@@ -39,7 +46,9 @@ def test_no_registered_driver():
 
 
 def test_each_driver_without_a_device_is_explained():
-    listing = clgauge("devices", OCL_ICD_VENDORS=vendors("pocl", "rusticl", gone="libgone.so.1", other="libm.so.6")).stdout
+    listing = clgauge(
+        "devices", OCL_ICD_VENDORS=vendors("pocl", "rusticl", gone="libgone.so.1", other="libm.so.6")
+    ).stdout
     assert "0:0" in listing and "RUSTICL_ENABLE" in listing
     assert "libgone.so.1: cannot open shared object file" in listing
     assert "other.icd) loads, but offers no platform" in listing

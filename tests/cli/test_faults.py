@@ -12,7 +12,9 @@ KERNEL, OTHER, WRITE = "kernel/mul/plain/65536", "kernel/add/plain/65536", "tran
 
 def measure_with(name, *rows, kernel="", code=1, arguments=(), **options):
     sizes = ",".join({row.split("/")[3] for row in rows if row.count("/") >= 3} or ["1"])
-    result = measure("--filter", f"^({'|'.join(rows)})$", "--sizes", sizes, *arguments, code=code, **fault(name, kernel), **options)
+    result = measure(
+        "--filter", f"^({'|'.join(rows)})$", "--sizes", sizes, *arguments, code=code, **fault(name, kernel), **options
+    )
     assert times_fired() > 0
     return result
 
@@ -22,19 +24,22 @@ def assert_host_timed(row, reason):
     assert "event_time" not in row and "queue_time" not in row
 
 
-@pytest.mark.parametrize("name, reason", [
-    ("no_timestamps", "no timestamps"),
-    ("zero_timestamps", "no timestamps"),
-    ("zero_durations", "timestamps are"),
-    ("constant_durations", "timestamps are"),
-    ("ends_before_start", "out of order"),
-    ("coarse_clock", "too coarse"),
-    ("fast_clock", "timestamps"),
-    ("slow_clock", ""),
-    ("clock_in_microseconds", ""),
-    ("long_durations", "run fast"),
-    ("short_durations", "miss part of the work"),
-])
+@pytest.mark.parametrize(
+    "name, reason",
+    [
+        ("no_timestamps", "no timestamps"),
+        ("zero_timestamps", "no timestamps"),
+        ("zero_durations", "timestamps are"),
+        ("constant_durations", "timestamps are"),
+        ("ends_before_start", "out of order"),
+        ("coarse_clock", "too coarse"),
+        ("fast_clock", "timestamps"),
+        ("slow_clock", ""),
+        ("clock_in_microseconds", ""),
+        ("long_durations", "run fast"),
+        ("short_durations", "miss part of the work"),
+    ],
+)
 def test_a_bad_clock_puts_rows_on_the_hosts(name, reason):
     pipeline = "pipeline/mul/pinned/65536"
     result = measure_with(name, KERNEL, WRITE, pipeline, code=0)
@@ -71,21 +76,24 @@ def test_a_driver_that_calls_everything_complete_gets_no_numbers():
     assert result.rows == {} and "before the work is done" in result.unmeasured[KERNEL]["reason"]
 
 
-@pytest.mark.parametrize("name, status, reason", [
-    ("drops_launches", "wrong", "65536 of 65536 elements"),
-    ("drops_later_launches", "wrong", "a timed run left"),
-    ("drops_one_timed_launch", "wrong", "a timed run left"),
-    ("launches_half", "wrong", "from index 32768"),
-    ("one_wrong_bit", "wrong", "1 of 65536 elements of c are wrong, from index 10"),
-    ("wrong_after_some_launches", "wrong", "from index 10"),
-    ("wrong_in_the_second_round", "wrong", "from index 10"),
-    ("changes_an_input", "wrong", "the input a was changed"),
-    ("writes_past_the_end", "wrong", "guard zone after c"),
-    ("launch_crashes", "crashed", "Segmentation fault"),
-    ("launch_exits", "crashed", "exited with code 0"),
-    ("compiler_crashes", "crashed", "WIDTH=1"),
-    ("compiler_fails", "failed", "the build failed"),
-])
+@pytest.mark.parametrize(
+    "name, status, reason",
+    [
+        ("drops_launches", "wrong", "65536 of 65536 elements"),
+        ("drops_later_launches", "wrong", "a timed run left"),
+        ("drops_one_timed_launch", "wrong", "a timed run left"),
+        ("launches_half", "wrong", "from index 32768"),
+        ("one_wrong_bit", "wrong", "1 of 65536 elements of c are wrong, from index 10"),
+        ("wrong_after_some_launches", "wrong", "from index 10"),
+        ("wrong_in_the_second_round", "wrong", "from index 10"),
+        ("changes_an_input", "wrong", "the input a was changed"),
+        ("writes_past_the_end", "wrong", "guard zone after c"),
+        ("launch_crashes", "crashed", "Segmentation fault"),
+        ("launch_exits", "crashed", "exited with code 0"),
+        ("compiler_crashes", "crashed", "WIDTH=1"),
+        ("compiler_fails", "failed", "the build failed"),
+    ],
+)
 def test_a_fault_in_one_kernel_costs_only_its_row(name, status, reason):
     after = "kernel/scale/plain/65536"
     result = measure_with(name, OTHER, KERNEL, after, kernel="mul", rounds=3, arguments=["--benchmark_min_time=5x"])
@@ -96,29 +104,51 @@ def test_a_fault_in_one_kernel_costs_only_its_row(name, status, reason):
 
 @pytest.mark.parametrize("name", ["launch_hangs", "compiler_hangs"])
 def test_a_kernel_that_hangs_is_not_tried_at_every_size(name):
-    result = measure("--filter", "kernel/(mul|scale)/plain", "--sizes", "1,2,3,4", "--timeout", 4, code=1, **fault(name, "mul"))
+    result = measure(
+        "--filter", "kernel/(mul|scale)/plain", "--sizes", "1,2,3,4", "--timeout", 4, code=1, **fault(name, "mul")
+    )
     assert times_fired() == 2
     assert list(result.statuses.values()) == ["timed_out"] * 4 and len(result.rows) == 4
 
 
 def test_a_slow_device_gets_few_samples_and_no_timeout():
-    result = measure_with("slow_launches", "pipeline/mul/pinned/65536", kernel="mul", code=0, arguments=["--timeout", 4])
+    result = measure_with(
+        "slow_launches", "pipeline/mul/pinned/65536", kernel="mul", code=0, arguments=["--timeout", 4]
+    )
     assert result.rows["pipeline/mul/pinned/65536"]["iterations"] == 1
 
 
-@pytest.mark.parametrize("name, kernel, rows", [
-    ("drops_launches", "", ["dispatch/launch", "dispatch/batched", "peak/fp32", "peak/local_read", "kernel/dot/tuned/65536", "pipeline/mul/overlapped/65536"]),
-    ("drops_launches", "flush", ["peak/memory_latency"]),
-    ("drops_launches_and_fills", "", [KERNEL]),
-    ("drops_later_launches", "mul", ["pipeline/mul/write_read/65536"]),
-    ("drops_fills", "", [KERNEL, WRITE]),
-    ("drops_writes", "", [WRITE, "transfer/write/pageable/65536", "transfer/duplex/pinned/65536", "pipeline/mul/pinned/65536"]),
-    ("drops_repeated_writes", "", [WRITE, "pipeline/mul/pinned/65536"]),
-    ("drops_reads", "", ["transfer/read/pinned/65536", "pipeline/mul/use_host_ptr/65536"]),
-    ("reads_short", "", ["transfer/read/pageable/65536"]),
-    ("drops_copies", "", ["transfer/copy/device/65536", "transfer/read/mapped/65536"]),
-    ("loses_a_group", "dot_product", ["kernel/dot/plain/16777216", "kernel/dot/tuned/16777216"]),
-])
+@pytest.mark.parametrize(
+    "name, kernel, rows",
+    [
+        (
+            "drops_launches",
+            "",
+            [
+                "dispatch/launch",
+                "dispatch/batched",
+                "peak/fp32",
+                "peak/local_read",
+                "kernel/dot/tuned/65536",
+                "pipeline/mul/overlapped/65536",
+            ],
+        ),
+        ("drops_launches", "flush", ["peak/memory_latency"]),
+        ("drops_launches_and_fills", "", [KERNEL]),
+        ("drops_later_launches", "mul", ["pipeline/mul/write_read/65536"]),
+        ("drops_fills", "", [KERNEL, WRITE]),
+        (
+            "drops_writes",
+            "",
+            [WRITE, "transfer/write/pageable/65536", "transfer/duplex/pinned/65536", "pipeline/mul/pinned/65536"],
+        ),
+        ("drops_repeated_writes", "", [WRITE, "pipeline/mul/pinned/65536"]),
+        ("drops_reads", "", ["transfer/read/pinned/65536", "pipeline/mul/use_host_ptr/65536"]),
+        ("reads_short", "", ["transfer/read/pageable/65536"]),
+        ("drops_copies", "", ["transfer/copy/device/65536", "transfer/read/mapped/65536"]),
+        ("loses_a_group", "dot_product", ["kernel/dot/plain/16777216", "kernel/dot/tuned/16777216"]),
+    ],
+)
 def test_work_that_did_not_happen_is_wrong(name, kernel, rows):
     result = measure_with(name, *rows, kernel=kernel, arguments=["--benchmark_min_time=5x"])
     assert result.statuses == dict.fromkeys(rows, "wrong")
@@ -134,14 +164,18 @@ def test_uploads_are_of_touched_random_aligned_data_to_a_real_buffer():
     assert len(measure_with("punishes_easy_data", WRITE, "transfer/write/pageable/65536", code=0).rows) == 2
 
 
-@pytest.mark.parametrize("name, status", [("launch_crashes", "crashed"), ("context_crashes", "crashed"), ("context_fails", "failed")])
+@pytest.mark.parametrize(
+    "name, status", [("launch_crashes", "crashed"), ("context_crashes", "crashed"), ("context_fails", "failed")]
+)
 def test_a_device_that_keeps_dying_is_given_up(name, status):
     result = measure("--filter", "^kernel/", rounds=3, code=1, **fault(name))
     assert 0 < times_fired() <= 7
     assert set(result.statuses.values()) == {status} and result.rows == {} and "given up" in result.table
 
 
-@pytest.mark.parametrize("name, code", [("one_platform_crashes", 1), ("one_platform_hangs", 1), ("one_platform_fails", 0)])
+@pytest.mark.parametrize(
+    "name, code", [("one_platform_crashes", 1), ("one_platform_hangs", 1), ("one_platform_fails", 0)]
+)
 def test_a_broken_platform_hides_no_other(name, code):
     drivers = {"OCL_ICD_VENDORS": vendors("pocl", "rusticl")}
     assert KERNEL in measure_with(name, KERNEL, code=code, arguments=["--timeout", 4], **drivers).rows
@@ -149,11 +183,14 @@ def test_a_broken_platform_hides_no_other(name, code):
     assert "Portable Computing Language" in listing and "Reinstall or update" in listing
 
 
-@pytest.mark.parametrize("name, size, reason", [
-    ("small_allocations", 2**20, "the device allocates at most 1.00 MiB"),
-    ("endless_memory", 2**39, "free memory is"),
-    ("creation_fails", 2**20, "could not allocate"),
-])
+@pytest.mark.parametrize(
+    "name, size, reason",
+    [
+        ("small_allocations", 2**20, "the device allocates at most 1.00 MiB"),
+        ("endless_memory", 2**39, "free memory is"),
+        ("creation_fails", 2**20, "could not allocate"),
+    ],
+)
 def test_what_does_not_fit_is_unsupported(name, size, reason):
     large = [f"kernel/mul/plain/{size}", f"transfer/write/pinned/{size}"]
     result = measure_with(name, *large, KERNEL, code=0)
@@ -162,7 +199,9 @@ def test_what_does_not_fit_is_unsupported(name, size, reason):
 
 
 def test_an_allocation_may_fail_as_late_as_the_launch():
-    assert measure_with("allocation_fails_at_launch", KERNEL, OTHER, kernel="mul", code=0).statuses == {KERNEL: "unsupported"}
+    assert measure_with("allocation_fails_at_launch", KERNEL, OTHER, kernel="mul", code=0).statuses == {
+        KERNEL: "unsupported"
+    }
 
 
 def test_another_byte_order_is_refused_by_name():
@@ -172,7 +211,9 @@ def test_another_byte_order_is_refused_by_name():
 def test_memory_ceilings_stay_beyond_a_cache_that_is_misreported():
     result = measure_with("no_cache", "peak/global_write_strided", code=0)
     assert result.context["device"]["cache_bytes"] == 0
-    assert result.rows["peak/global_write_strided"]["variant"]["n"] * 4 >= 4 * max(cache["size"] for cache in result.context["caches"])
+    assert result.rows["peak/global_write_strided"]["variant"]["n"] * 4 >= 4 * max(
+        cache["size"] for cache in result.context["caches"]
+    )
 
 
 def test_a_drivers_printing_stays_out_of_the_output():
@@ -189,6 +230,11 @@ def test_a_devices_name_stays_text():
 
 
 def test_the_paths_for_a_separate_memory():
-    rows = ["transfer/write/pageable/20000003", "transfer/read/pinned/20000003", "kernel/triad/tuned/65536", "kernel/dot/tuned/65536"]
+    rows = [
+        "transfer/write/pageable/20000003",
+        "transfer/read/pinned/20000003",
+        "kernel/triad/tuned/65536",
+        "kernel/dot/tuned/65536",
+    ]
     result = measure_with("separate_memory", *rows, code=0)
     assert result.statuses == {} and [result.rows[row]["timer"] for row in rows[:2]] == ["host", "event"]

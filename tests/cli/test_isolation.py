@@ -32,8 +32,11 @@ def workers():
 
 
 def start_hanging_run():
-    run = subprocess.Popen([PROGRAM, "--filter", "kernel/(add|mul|scale)/plain", "--sizes", "1K", "--out", "result.json"],
-                           env=environment(**fault("launch_hangs", "mul")), start_new_session=True)
+    run = subprocess.Popen(
+        [PROGRAM, "--filter", "kernel/(add|mul|scale)/plain", "--sizes", "1K", "--out", "result.json"],
+        env=environment(**fault("launch_hangs", "mul")),
+        start_new_session=True,
+    )
     wait_until(times_fired)
     assert len(workers()) >= 2
     return run
@@ -59,13 +62,22 @@ def test_killing_the_supervisor_kills_its_workers():
 
 def test_a_full_disk_is_reported_and_the_results_still_come_out():
     done = clgauge("--filter", "dispatch/launch", "--benchmark_out=/dev/full", code=2)
-    assert "No space left on device" in done.stderr and '"name":"dispatch/launch"' in done.stderr and "dispatch/launch" in done.stdout
+    assert (
+        "No space left on device" in done.stderr
+        and '"name":"dispatch/launch"' in done.stderr
+        and "dispatch/launch" in done.stdout
+    )
 
 
 def test_a_failed_write_leaves_the_earlier_file_whole():
     Path("result.json").write_text("earlier")
-    run = subprocess.Popen([PROGRAM, "--filter", "dispatch/launch", "--rounds", "1", "--benchmark_min_time=2s", "--out", "result.json"],
-                           env=environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    run = subprocess.Popen(
+        [PROGRAM, "--filter", "dispatch/launch", "--rounds", "1", "--benchmark_min_time=2s", "--out", "result.json"],
+        env=environment(),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
     # Only the supervisor is limited, once it has started its worker: the driver writes files too.
     wait_until(Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text)
     resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (500, 500))
@@ -74,15 +86,20 @@ def test_a_failed_write_leaves_the_earlier_file_whole():
 
 
 def test_kernels_that_really_crash_and_hang():
-    files = [kernel_file("y[i + (1L << 44)] = 1;", "a"), kernel_file("while (((volatile global float*)x)[i] > 0) {}", "b"),
-             kernel_file('printf("}"); y[i] = 2 * x[i];', "c")]
+    files = [
+        kernel_file("y[i + (1L << 44)] = 1;", "a"),
+        kernel_file("while (((volatile global float*)x)[i] > 0) {}", "b"),
+        kernel_file('printf("}"); y[i] = 2 * x[i];', "c"),
+    ]
     result = measure(*(f"--kernel={file}" for file in files), "--timeout", 6, code=1, ASAN_OPTIONS="handle_segv=0")
     assert result.statuses == {"kernel/a/plain/64": "crashed", "kernel/b/plain/64": "timed_out"}
     assert "kernel/c/plain/64" in result.rows and "}" not in result.table
 
 
 def test_a_busy_machine_is_reported_and_its_clock_not_accused():
-    spinners = [subprocess.Popen(["timeout", "100", "sh", "-c", "while :; do :; done"]) for _ in range(2 * os.cpu_count())]
+    spinners = [
+        subprocess.Popen(["timeout", "100", "sh", "-c", "while :; do :; done"]) for _ in range(2 * os.cpu_count())
+    ]
     try:
         result = measure("--filter", "triad/plain|transfer/.*/pinned|dispatch", "--sizes", "1K,4M", rounds=3)
     finally:

@@ -17,7 +17,9 @@ def test_the_examples_are_measured_and_clean(name, size):
     result = measure(*options, "--ranking")
     assert result.statuses == {} and "Fastest for" in result.table and "variants tried" in result.table
     tuned = result.rows[f"kernel/{name}/tuned/{size}"]
-    assert tuned["tuning"]["rejected"] == [] and tuned.get("variant", {}) in [entry["variant"] for entry in tuned["tuning"]["ranking"]]
+    assert tuned["tuning"]["rejected"] == [] and tuned.get("variant", {}) in [
+        entry["variant"] for entry in tuned["tuning"]["ranking"]
+    ]
     assert "2 of 2 rows passed" in clgauge("check", "--sanitize", *options).stdout
 
 
@@ -33,19 +35,27 @@ def test_init_and_one_line_make_a_measurement():
     clgauge("init", source)
     assert "expect = " in clgauge("--kernel", file, code=2).stderr
     assert "exists already" in clgauge("init", source, code=2).stderr
-    file.write_text(file.read_text().replace('# expect = "..."', 'expect = "a * x + y"'), encoding="utf-8-sig", newline="\r\n")
+    file.write_text(
+        file.read_text().replace('# expect = "..."', 'expect = "a * x + y"'), encoding="utf-8-sig", newline="\r\n"
+    )
     assert list(measure("--kernel", file).rows) == ["kernel/saxpy 2/plain/1024", "kernel/saxpy 2/plain/1048576"]
 
 
 def test_init_knows_spaces_dimensions_and_options():
     clgauge("init", EXAMPLES / "stencil.cl", "--out", "sub/s.toml")
-    assert 'global = ["n", "n"]' in Path("sub/s.toml").read_text() and 'space = "constant"' in Path("sub/s.toml").read_text()
+    assert (
+        'global = ["n", "n"]' in Path("sub/s.toml").read_text()
+        and 'space = "constant"' in Path("sub/s.toml").read_text()
+    )
     assert "matmul.cl:" in clgauge("init", EXAMPLES / "matmul.cl", "--out", "m.toml", code=1).stderr
     macros = "--options=-DTILE=8 -DDEPTH=8 -DROWS=1 -DCOLUMNS=1"
     assert "--entry: naive, tiled" in clgauge("init", EXAMPLES / "matmul.cl", "--out", "m.toml", macros, code=2).stderr
     assert not Path("m.toml").exists()
     clgauge("init", EXAMPLES / "matmul.cl", "--out", "m.toml", macros + " -DMORE", "--entry", "tiled")
-    assert 'options = "-DMORE"' in Path("m.toml").read_text() and "\nTILE = [8]\nDEPTH = [8]\n" in Path("m.toml").read_text()
+    assert (
+        'options = "-DMORE"' in Path("m.toml").read_text()
+        and "\nTILE = [8]\nDEPTH = [8]\n" in Path("m.toml").read_text()
+    )
 
 
 def test_inputs_and_references_from_files():
@@ -59,28 +69,41 @@ def test_inputs_and_references_from_files():
     numpy.save("y.npy", numpy.exp(x + numpy.float32(1e-3)))
     assert "64 of 64 elements of y are wrong" in clgauge("check", "--kernel", file, code=1).stdout
     numpy.save("y.npy", numpy.exp(x.astype("float64")))
-    assert re.search(r"k.toml:\d+: expect: y.npy: it holds double\[64\]", clgauge("check", "--kernel", file, code=2).stderr)
+    assert re.search(
+        r"k.toml:\d+: expect: y.npy: it holds double\[64\]", clgauge("check", "--kernel", file, code=2).stderr
+    )
 
 
 def test_a_wrong_result_says_where_and_with_which_inputs():
     result = measure("--kernel", kernel_file("y[i] = 2 * x[i] + (i >= 60);"), code=1)
-    assert re.search(r"4 of 64 elements of y are wrong, from index 60 to 63; y\[60\] is 123, expected 122.*x = 61", result.table)
+    assert re.search(
+        r"4 of 64 elements of y are wrong, from index 60 to 63; y\[60\] is 123, expected 122.*x = 61", result.table
+    )
 
 
 def test_a_file_that_differs_from_the_signature_is_a_bad_file():
-    result = measure("--kernel", kernel_file("y[i] = 2 * x[i];", signature="global const int* x, global float* y"), code=2)
+    result = measure(
+        "--kernel", kernel_file("y[i] = 2 * x[i];", signature="global const int* x, global float* y"), code=2
+    )
     assert "k.toml:6: type" in result.table
 
 
 def test_options_reach_the_compiler():
-    clgauge("check", "--kernel", kernel_file("y[i] = FACTOR * x[i] + OFFSET;", more='options = "-DFACTOR=2"\ndefine.OFFSET = "(1 - 1)"'))
+    clgauge(
+        "check",
+        "--kernel",
+        kernel_file("y[i] = FACTOR * x[i] + OFFSET;", more='options = "-DFACTOR=2"\ndefine.OFFSET = "(1 - 1)"'),
+    )
 
 
 def test_a_kernel_is_placed_against_the_ceilings():
     file = kernel_file("y[i] = 2 * x[i];", more='flops = "1000 * n"')
     result = measure("--kernel", file, "--ceilings")
     row, peak = result.rows["kernel/k/plain/64"], result.rows["peak/fp32"]
-    assert row["roofline"] == {"bound": "arithmetic", "share": pytest.approx(row["flops_per_second"] / peak["flops_per_second"])}
+    assert row["roofline"] == {
+        "bound": "arithmetic",
+        "share": pytest.approx(row["flops_per_second"] / peak["flops_per_second"]),
+    }
 
 
 def test_pipelines_for_any_kernel():

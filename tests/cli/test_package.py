@@ -49,11 +49,20 @@ def test_the_debian_packages():
 
 def test_fetch_content_from_a_git_url():
     shutil.copytree(ROOT, "origin", ignore=shutil.ignore_patterns(".*", "build", "build-*", "results"))
-    for command in ["init", "-b", "main"], ["add", "."], ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "all"]:
+    for command in (
+        ["init", "-b", "main"],
+        ["add", "."],
+        ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "all"],
+    ):
         run("git", "-C", "origin", *command)
     shutil.copytree(ROOT / "examples/prefix_sum", "user")
     lists = Path("user/CMakeLists.txt")
-    lists.write_text(lists.read_text().replace("find_package(clgauge REQUIRED)", f"""include(FetchContent)
+    lists.write_text(
+        lists.read_text().replace(
+            "find_package(clgauge REQUIRED)",
+            f"""include(FetchContent)
   FetchContent_Declare(clgauge GIT_REPOSITORY {Path("origin").resolve().as_uri()} GIT_TAG main)
-  FetchContent_MakeAvailable(clgauge)"""))
+  FetchContent_MakeAvailable(clgauge)""",
+        )
+    )
     assert_consumer_works()

@@ -15,7 +15,11 @@ import pytest
 from support import PROGRAM, Result, clgauge, environment, measure
 
 ONE_ROW = ["--filter", "kernel/add/plain", "--sizes", "1K"]
-RECIPES = ["pipeline/add/copy_host_ptr/1024", "pipeline/a_sin_b/copy_host_ptr/10000", "pipeline/mul/use_host_ptr/16777216"]
+RECIPES = [
+    "pipeline/add/copy_host_ptr/1024",
+    "pipeline/a_sin_b/copy_host_ptr/10000",
+    "pipeline/mul/use_host_ptr/16777216",
+]
 
 
 def test_a_default_run_measures_every_row():
@@ -37,7 +41,9 @@ def test_a_default_run_measures_every_row():
     assert "local" not in result.rows[RECIPES[1]]["variant"] and result.rows[RECIPES[2]]["variant"]["local"] == 4096
     mapped = result.rows["transfer/read/mapped/16777216"]
     assert mapped["label"] == "zero-copy" and "bytes_per_second" not in mapped
-    assert result.rows["kernel/copy/tuned/1024"]["fits_cache"] and "roofline" not in result.rows["kernel/copy/tuned/1024"]
+    assert (
+        result.rows["kernel/copy/tuned/1024"]["fits_cache"] and "roofline" not in result.rows["kernel/copy/tuned/1024"]
+    )
     assert re.search(r"memory read .*\n.*memory write(.*\n)+.*fp32(.*\n)+.*best pipeline", result.table)
 
 
@@ -52,10 +58,14 @@ def test_every_variant_passes_at_a_ragged_size():
 
 
 def test_check_shows_the_first_ten_sums():
-    lines = re.findall(r"\[(\d+)\] a = (\S+), b = (\S+) -> c = (\S+)", clgauge("check", "--filter", RECIPES[0], "--show", 10).stdout)
+    lines = re.findall(
+        r"\[(\d+)\] a = (\S+), b = (\S+) -> c = (\S+)", clgauge("check", "--filter", RECIPES[0], "--show", 10).stdout
+    )
     assert len(lines) == 10
     for i, line in enumerate(lines):
-        assert list(map(float, line)) == pytest.approx([i, math.cos(i), math.sin(i), math.cos(i) + math.sin(i)], abs=2e-7)
+        assert list(map(float, line)) == pytest.approx(
+            [i, math.cos(i), math.sin(i), math.cos(i) + math.sin(i)], abs=2e-7
+        )
 
 
 def test_cold_rows_say_so():
@@ -63,25 +73,28 @@ def test_cold_rows_say_so():
     assert "fits_cache" not in result.rows["kernel/add/plain/1024/cold"]
 
 
-@pytest.mark.parametrize("arguments, cause", [
-    (["--nonsense"], "--nonsense"),
-    (["rnu"], "unknown command"),
-    (["--rounds", "0"], "--rounds"),
-    (["--rounds", "-1"], "--rounds"),
-    (["--timeout", "nan"], "--timeout"),
-    (["--sizes", "1.5M"], "'1.5M' is not a size"),
-    (["--sizes", "2000G"], "limit"),
-    (["--cache", "tepid"], "--cache"),
-    (["--benchmark_min_time=soon"], "soon"),
-    (["--device", "abacus"], "no device matches 'abacus'"),
-    (["--device", "gpu"], "no device matches"),
-    (["--filter", "nothing"], "no row matches"),
-    (["--filter", "("], "not a regular expression"),
-    (["--out", "/proc/none/x.json"], "/proc/none"),
-    (["--out", "/proc"], "cannot write /proc"),
-    (["--kernel", "missing.toml"], "missing.toml"),
-    (["--kernel", "k.cl"], "clgauge init k.cl"),
-])
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        (["--nonsense"], "--nonsense"),
+        (["rnu"], "unknown command"),
+        (["--rounds", "0"], "--rounds"),
+        (["--rounds", "-1"], "--rounds"),
+        (["--timeout", "nan"], "--timeout"),
+        (["--sizes", "1.5M"], "'1.5M' is not a size"),
+        (["--sizes", "2000G"], "limit"),
+        (["--cache", "tepid"], "--cache"),
+        (["--benchmark_min_time=soon"], "soon"),
+        (["--device", "abacus"], "no device matches 'abacus'"),
+        (["--device", "gpu"], "no device matches"),
+        (["--filter", "nothing"], "no row matches"),
+        (["--filter", "("], "not a regular expression"),
+        (["--out", "/proc/none/x.json"], "/proc/none"),
+        (["--out", "/proc"], "cannot write /proc"),
+        (["--kernel", "missing.toml"], "missing.toml"),
+        (["--kernel", "k.cl"], "clgauge init k.cl"),
+    ],
+)
 def test_bad_input_stops_before_any_measuring(arguments, cause):
     done = clgauge(*arguments, "--verbose", code=2)
     assert cause in done.stderr and done.stdout == "" and "took" not in done.stderr
@@ -89,16 +102,29 @@ def test_bad_input_stops_before_any_measuring(arguments, cause):
 
 
 def test_runs_into_a_directory_never_replace_each_other():
-    runs = [subprocess.Popen([PROGRAM, *ONE_ROW, "--rounds", "1"], env=environment(), stdout=subprocess.DEVNULL) for _ in range(3)]
+    runs = [
+        subprocess.Popen([PROGRAM, *ONE_ROW, "--rounds", "1"], env=environment(), stdout=subprocess.DEVNULL)
+        for _ in range(3)
+    ]
     assert [run.wait() for run in runs] == [0, 0, 0]
     assert [len(Result(path.read_text()).rows) for path in Path("results").iterdir()] == [1, 1, 1]
 
 
 def test_google_benchmarks_flags():
-    names = clgauge("--benchmark_list_tests=true", "--benchmark_filter=-^(kernel|transfer|pipeline|peak)").stdout.split()
+    names = clgauge(
+        "--benchmark_list_tests=true", "--benchmark_filter=-^(kernel|transfer|pipeline|peak)"
+    ).stdout.split()
     assert names == ["dispatch/launch", "dispatch/roundtrip", "dispatch/batched"]
-    done = clgauge("--benchmark_filter=dispatch/launch", "--benchmark_repetitions=2", "--benchmark_min_time=3000x", "--benchmark_format=json",
-                   "--benchmark_out=rows.csv", "--benchmark_out_format=csv", BENCHMARK_LIST_TESTS="true", BENCHMARK_OUT="leak")
+    done = clgauge(
+        "--benchmark_filter=dispatch/launch",
+        "--benchmark_repetitions=2",
+        "--benchmark_min_time=3000x",
+        "--benchmark_format=json",
+        "--benchmark_out=rows.csv",
+        "--benchmark_out_format=csv",
+        BENCHMARK_LIST_TESTS="true",
+        BENCHMARK_OUT="leak",
+    )
     row = Result(done.stdout).rows["dispatch/launch"]
     assert len(row["rounds"]) == 2 and row["iterations"] >= 6000
     (line,) = csv.DictReader(io.StringIO(Path("rows.csv").read_text()))
@@ -109,7 +135,11 @@ def test_google_benchmarks_flags():
 def test_compare_py_reads_the_files():
     for name in "ab":
         clgauge(*ONE_ROW, "--out", f"{name}.json")
-    done = subprocess.run([sys.executable, "/usr/share/benchmark/compare.py", "--no-color", "benchmarks", "a.json", "b.json"], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "/usr/share/benchmark/compare.py", "--no-color", "benchmarks", "a.json", "b.json"],
+        capture_output=True,
+        text=True,
+    )
     assert re.search(r"kernel/add/plain/1024 +[+-]\d", done.stdout), done.stdout + done.stderr
 
 

@@ -121,6 +121,11 @@ TEST_F(KernelFile, RefusesInputPastItsLimits) {
   EXPECT_THAT(problem("flops", deep + "flops"), HasSubstr("limit of 2000 dots"));
 }
 
+TEST_F(KernelFile, WhatFuzzingFoundIsAnInputError) {
+  for (const auto* line : {"é = 1\n", "a = 1µ\n", "[=]\n", "[[\n"})
+    EXPECT_THAT(problem("flops", line + std::string("flops")), HasSubstr("k.toml:4: not valid TOML"));
+}
+
 TEST_F(KernelFile, DamagedFilesLoadOrGiveAnInputError) {
   std::mt19937 random(4);
   int loaded = 0;

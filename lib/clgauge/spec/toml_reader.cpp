@@ -1,11 +1,6 @@
 #include "clgauge/spec/toml_reader.hpp"
 
-// toml++ asserts, or assumes, things of its input that a malformed file breaks. Without that it reports the error.
-#undef NDEBUG
-#define TOML_ASSERT(condition) static_cast<void>(0)
-
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +8,7 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/spec/toml.hpp"
 
 namespace clgauge {
 namespace {
