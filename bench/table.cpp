@@ -61,6 +61,7 @@ std::string ranking_of(const measurement& row) {
   if (!row.tuning || row.tuning->ranking.empty()) return {};
   const auto& ranking = row.tuning->ranking;
   std::vector<cells> lines;
+  lines.reserve(row.tuning->tried);
   for (const auto& each : ranking)
     lines.push_back(
         {"", time_text(each.time), fmt::format("{:.2f}x", each.time / ranking[0].time), to_string(each.tried)});

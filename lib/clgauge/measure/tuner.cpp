@@ -10,8 +10,6 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/measure/sampler.hpp"
-#include "clgauge/measure/search.hpp"
-#include "clgauge/spec/variants.hpp"
 #include "clgauge/workload/bound_kernel.hpp"
 
 namespace clgauge {
@@ -62,16 +60,48 @@ std::size_t tuner::grow(const row& subject, variant candidate) {
   }
 }
 
+search_problem tuner::frame(const row& subject, const variant_space& space, bool exhaustive) const {
+  const auto& file = *subject.kernel;
+  const auto deadline = host_clock::now() + (bench_.facts.slow ? longest_slow_search : longest_search);
+  search_problem problem{space.places};
+  // After one size, the others start from its winner. If the file gives a start too, they build nothing new.
+  const auto winner = winners_.find(subject.family);
+  const auto again =
+      winner == winners_.end() ? space.variants.end() : std::ranges::find(space.variants, winner->second);
+  if (again != space.variants.end()) {
+    problem.starts.push_back(static_cast<std::size_t>(again - space.variants.begin()));
+  } else if (space.start) {
+    problem.starts.push_back(*space.start);
+  }
+  problem.guided = space.start.has_value();
+  problem.noise = bench_.facts.gpu ? 0.005 : 0.05;
+  problem.jitter = bench_.facts.gpu ? 1.5e-6 : 0.1e-6;
+  const bool build_nothing = problem.guided && again != space.variants.end();
+  // The plain variant competes, so that the tuned row is never the slower one. A ceiling has no plain row.
+  if (!file.peak || problem.starts.empty()) problem.starts.push_back(0);
+  problem.skip = [=, this, &file, &space, guided = problem.guided](std::size_t point) {
+    const bool unwanted = (point == 0 && file.peak && guided) || host_clock::now() > deadline;
+    return unwanted ||
+           (build_nothing && !bench_.device.is_built(file.source, build_options(file, space.variants[point])));
+  };
+
+  if (exhaustive) {
+    problem.guided = false;
+    problem.starts.resize(space.variants.size());
+    std::iota(problem.starts.begin(), problem.starts.end(), 0);
+  }
+  return problem;
+}
+
 tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
   const auto& file = *subject.kernel;
   const auto space = list_variants(file, bench_.facts, n);
-  const auto deadline = host_clock::now() + (bench_.facts.slow ? longest_slow_search : longest_search);
   tuning_report report{space.variants.size()};
   std::exception_ptr first_failure;
   std::set<std::size_t> tried;
   double best = HUGE_VAL;
 
-  search_problem problem{space.places};
+  auto problem = frame(subject, space, exhaustive);
   problem.time_of = [&](std::size_t point) -> std::optional<double> {
     auto candidate = space.variants[point];
     if (file.peak) candidate.size = n;
@@ -102,32 +132,6 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
     return std::nullopt;
   };
 
-  // After one size, the others start from its winner. If the file gives a start too, they build nothing new.
-  const auto winner = winners_.find(subject.family);
-  const auto again =
-      winner == winners_.end() ? space.variants.end() : std::ranges::find(space.variants, winner->second);
-  if (again != space.variants.end()) {
-    problem.starts.push_back(static_cast<std::size_t>(again - space.variants.begin()));
-  } else if (space.start) {
-    problem.starts.push_back(*space.start);
-  }
-  problem.guided = space.start.has_value();
-  problem.noise = bench_.facts.gpu ? 0.005 : 0.05;
-  problem.jitter = bench_.facts.gpu ? 1.5e-6 : 0.1e-6;
-  const bool build_nothing = problem.guided && again != space.variants.end();
-  // The plain variant competes, so that the tuned row is never the slower one. A ceiling has no plain row.
-  if (!file.peak || problem.starts.empty()) problem.starts.push_back(0);
-  problem.skip = [&](std::size_t point) {
-    const bool unwanted = (point == 0 && file.peak && problem.guided) || host_clock::now() > deadline;
-    return unwanted ||
-           (build_nothing && !bench_.device.is_built(file.source, build_options(file, space.variants[point])));
-  };
-
-  if (exhaustive) {
-    problem.guided = false;
-    problem.starts.resize(space.variants.size());
-    std::iota(problem.starts.begin(), problem.starts.end(), 0);
-  }
   const auto found = search(problem);
   if (!found) std::rethrow_exception(first_failure);
   report.tried = tried.size();

@@ -5,8 +5,10 @@
 #include <map>
 #include <string>
 
+#include "clgauge/measure/search.hpp"
 #include "clgauge/measure/timing_loop.hpp"
 #include "clgauge/results/model.hpp"
+#include "clgauge/spec/variants.hpp"
 #include "clgauge/workload/row.hpp"
 
 namespace clgauge {
@@ -36,6 +38,8 @@ class tuner {
   /// The time of one launch. Sampling is cut short if it is far above `best`.
   double trial(const row& subject, const variant& candidate, double best);
   std::size_t grow(const row& subject, variant candidate);
+  /// Where the search starts, and what it leaves out.
+  [[nodiscard]] search_problem frame(const row& subject, const variant_space& space, bool exhaustive) const;
   choice rank(const row& subject, std::size_t n, bool exhaustive);
 
   workbench& bench_;

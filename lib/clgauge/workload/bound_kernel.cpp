@@ -26,6 +26,7 @@ std::string describe_parameter(const std::string& space, const std::string& type
 void check_signature(const kernel_file& file, const std::vector<kernel_parameter>& parameters) {
   if (parameters.size() != file.arguments.size()) {
     std::vector<std::string> names;
+    names.reserve(parameters.size());
     for (const auto& parameter : parameters) names.push_back(parameter.name);
     throw input_error(fmt::format("{}: {} takes {} arguments ({}), but the file gives it {}", file.origin, file.entry,
                                   parameters.size(), fmt::join(names, ", "), file.arguments.size()));
