@@ -60,7 +60,7 @@ measurement meter::measure(const row& subject, const row_request& request) {
   // The ceilings are the headlines, and there are few of them.
   const seconds budget(request.budget * (subject.size == 0 ? 4 : 1));
   const stopping_rule rule{.budget = budget,
-                           .enough = 4,
+                           .enough = 8,
                            .patience = std::max(2 * budget, seconds(0.01)),
                            .min_time = seconds(request.min_time),
                            .min_samples = request.min_samples};
