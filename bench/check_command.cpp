@@ -58,8 +58,9 @@ int check_command(const options& given) {
   bool passed_any = false;
   for (const auto& device : select_targets(found, given.device)) {
     std::map<std::string, std::string> shown;
-    supervisor_job job{how,  device, catalog_fingerprint(catalog),
-                       rows, 1,      {.check_only = true, .show = given.show, .exhaustive = given.exhaustive}};
+    supervisor_job job{
+        how,  device, catalog_fingerprint(catalog),
+        rows, 1,      {.stage = row_request::step::check, .show = given.show, .exhaustive = given.exhaustive}};
     job.review = [&](const row& subject, row_outcome& outcome) {
       if (!outcome.shown.empty()) shown[subject.name()] = outcome.shown;
       if (const auto findings = oclgrind ? oclgrind->take_findings() : ""; !findings.empty()) {

@@ -9,6 +9,9 @@ namespace clgauge::cli {
 
 int run_command(const options& given);
 int check_command(const options& given);
+int ab_command(const options& given);
+int compare_command(const options& given);
+int history_command(const options& given);
 int devices_command(const options& given);
 int list_command(const options& given);
 int init_command(const options& given);

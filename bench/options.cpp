@@ -3,22 +3,21 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <regex>
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/base/pattern.hpp"
 #include "clgauge/base/text.hpp"
 
 namespace clgauge::cli {
 namespace {
 
-constexpr std::size_t max_filter_length = 2000;
 constexpr std::size_t max_sizes = 1000;
 
 /// Values that need another look once the parser has them.
 struct raw_options {
-  std::vector<std::string> sizes, kernels;
+  std::vector<std::string> sizes, kernels, thresholds;
   std::string cache = "warm", tune = "search", min_time, out, benchmark_out, source;
-  double timeout = 60;
+  double timeout = 60, budget = 0;
   bool list_tests = false;
 };
 
@@ -49,15 +48,18 @@ void add_device_option(CLI::App& command, options& parsed) {
       ->type_name("WHICH");
 }
 
-void add_row_options(CLI::App& command, options& parsed, raw_options& raw) {
-  add_device_option(command, parsed);
+void add_filter_option(CLI::App& command, options& parsed) {
   command
       .add_option("-f,--filter,--benchmark_filter", parsed.filter,
                   "Only the rows that match; after a leading -, those that do not")
       ->type_name("REGEX");
-  const auto repeatable = [](CLI::Option* option) {
-    return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  };
+}
+
+CLI::Option* repeatable(CLI::Option* option) { return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll); }
+
+void add_row_options(CLI::App& command, options& parsed, raw_options& raw) {
+  add_device_option(command, parsed);
+  add_filter_option(command, parsed);
   repeatable(command.add_option("--sizes", raw.sizes, "Elements, such as 1K,10000,16M (K = 1024)"))
       ->delimiter(',')
       ->type_name("LIST");
@@ -84,10 +86,49 @@ void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw)
   command.add_option("--format,--benchmark_format", parsed.format, "What goes to standard output")->check(formats);
   command.add_option("--label", parsed.label, "A text to store with the results, such as a commit");
   command.add_flag("--ranking", parsed.ranking, "Show and store the time of every variant that the tuner tried");
+  command.add_flag("--samples", parsed.samples, "Store the time of every sample");
+  command.add_option("--pin", parsed.pin, "Take the variants of this earlier run in place of tuning")
+      ->type_name("PATH");
   command.add_option("--benchmark_out", raw.benchmark_out, "A file for the results of one device")->type_name("FILE");
   command.add_option("--benchmark_out_format", parsed.benchmark_out_format, "That file's format (json)")
       ->check(formats);
   command.add_flag("--benchmark_list_tests", raw.list_tests, "The same as the list command");
+}
+
+/// ab, compare and history.
+std::array<CLI::App*, 3> add_gate_commands(CLI::App& app, options& parsed, raw_options& raw) {
+  auto& gate = parsed.gate;
+  auto* ab = add_command(app, "ab", "Measure two commands in alternation, and give a verdict for each row",
+                         "  clgauge ab --base 'clgauge -k old/saxpy.toml' --new 'clgauge -k saxpy.toml'", parsed, raw);
+  auto* compare = add_command(app, "compare", "Give a verdict for each row of stored results",
+                              "  clgauge compare baseline/ new.json --threshold ^dispatch/=20", parsed, raw);
+  auto* history =
+      add_command(app, "history", "Find the runs at which each row changed", "  clgauge history results/", parsed, raw);
+  ab->add_option("--base", gate.base, "A shell command that starts a clgauge executable with its options")
+      ->required()
+      ->type_name("CMD");
+  ab->add_option("--new", gate.changed, "The same for the side that is on trial")->required()->type_name("CMD");
+  ab->add_option("--budget", raw.budget, "When to give up on open rows (8, or as long as 8 pairs of processes take)")
+      ->type_name("SECONDS")
+      ->check(between(0.1, 1e6));
+  add_device_option(*ab, parsed);
+  compare->add_option("base", gate.base, "A result file, or a directory of them")->required()->type_name("PATH");
+  compare->add_option("new", gate.changed, "The same for the side that is on trial")->required()->type_name("PATH");
+  history->add_option("directory", gate.base, "Result files")->required()->type_name("DIR");
+  for (auto* command : {ab, compare}) command->add_flag("--strict", gate.strict, "Fail on an inconclusive row too");
+  for (auto* command : {ab, compare, history}) {
+    add_filter_option(*command, parsed);
+    repeatable(command->add_option("--threshold", raw.thresholds,
+                                   "The change that matters, in percent (5); REGEX=PCT for some rows; repeatable"))
+        ->type_name("PCT")
+        ->allow_extra_args(false);
+    command->add_option("--format", gate.format, "What goes to standard output")
+        ->check(CLI::IsMember({"text", "markdown", "json", "junit"}));
+    repeatable(command->add_option("-o,--out", gate.out, "Also write a .txt, .md, .json or .xml report; repeatable"))
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+  }
+  return {ab, compare, history};
 }
 
 void read_min_time(const std::string& text, options& parsed) {
@@ -118,6 +159,8 @@ void refine(const raw_options& raw, options& parsed) {
   parsed.benchmark_out = raw.benchmark_out;
   parsed.out = raw.out.empty() && raw.benchmark_out.empty() && parsed.what == command::run ? "results" : raw.out;
   parsed.source = raw.source;
+  for (const auto& threshold : raw.thresholds) parsed.gate.limits.add(threshold);
+  if (raw.budget > 0) parsed.gate.budget = seconds(raw.budget);
   if (raw.list_tests) parsed.what = command::list;
 }
 
@@ -132,7 +175,8 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
   app.set_version_flag("--version", "clgauge " CLGAUGE_VERSION);
   app.footer(
       "Without a command it runs. `clgauge run --help` lists the options.\n"
-      "Exit codes: 0 fine; 1 a row was wrong, failed, crashed or hung; 2 could not do the job; 130 interrupted.");
+      "Exit codes: 0 fine; 1 a row was wrong, slower, missing, failed, crashed or hung; 2 could not do the job; 130 "
+      "interrupted.");
 
   auto* run = add_command(
       app, "run", "Check, then measure: a table here, and one JSON file for each device",
@@ -147,6 +191,7 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
       "  clgauge check --filter pipeline/add --show 10\n  clgauge check --kernel saxpy.toml --sanitize", parsed, raw);
   auto* init = add_command(app, "init", "Write a starting kernel file from a kernel's signature",
                            "  clgauge init saxpy.cl", parsed, raw);
+  const auto [ab, compare, history] = add_gate_commands(app, parsed, raw);
   app.add_subcommand("tabulate", "Show result files side by side");
   for (auto* command : {run, list, check}) add_row_options(*command, parsed, raw);
   for (auto* command : {run, list}) add_measuring_options(*command, parsed, raw);
@@ -163,7 +208,8 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
 
   arguments.erase(arguments.begin());
   const auto first = arguments.empty() ? "" : arguments.front();
-  const std::vector<std::string> commands{"run", "devices", "list", "check", "init", "tabulate"};
+  const std::vector<std::string> commands{"run", "devices", "list",    "check",   "init",
+                                          "ab",  "compare", "history", "tabulate"};
   if (first == "tabulate") {
     parsed.what = command::script;
     return parsed;
@@ -184,8 +230,13 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
     app.exit(error);
     return std::nullopt;
   }
-  for (const auto& [given, what] :
-       {std::pair(devices, command::devices), {list, command::list}, {check, command::check}, {init, command::init}}) {
+  for (const auto& [given, what] : {std::pair(devices, command::devices),
+                                    {list, command::list},
+                                    {check, command::check},
+                                    {init, command::init},
+                                    {ab, command::ab},
+                                    {compare, command::compare},
+                                    {history, command::history}}) {
     if (given->parsed()) parsed.what = what;
   }
   refine(raw, parsed);
@@ -193,18 +244,9 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
 }
 
 std::vector<row> chosen_rows(const options& given) {
-  // As in Google Benchmark, "all" is no filter and a leading "-" turns it round.
-  const bool unwanted = given.filter.starts_with('-');
-  const auto text = given.filter == "all" ? "" : given.filter.substr(unwanted ? 1 : 0);
-  if (text.size() > max_filter_length)
-    throw input_error(fmt::format("the filter is over the limit of {} characters", max_filter_length));
+  const row_filter wanted(given.filter);
   auto rows = build_catalog(given.catalog);
-  try {
-    const std::regex pattern(text);
-    std::erase_if(rows, [&](const row& each) { return std::regex_search(each.name(), pattern) == unwanted; });
-  } catch (const std::regex_error& error) {
-    throw input_error(fmt::format("the filter '{}' is not a regular expression: {}", given.filter, error.what()));
-  }
+  wanted.apply(rows, &row::name);
   if (rows.empty()) {
     throw input_error(fmt::format(
         "no row matches the filter '{}'; `clgauge list` prints the names, and --sizes and --pipelines add more",

@@ -7,11 +7,22 @@
 #include <vector>
 
 #include "clgauge/base/time.hpp"
+#include "clgauge/results/comparison.hpp"
 #include "clgauge/workload/catalog.hpp"
 
 namespace clgauge::cli {
 
-enum class command { run, devices, list, check, init, script };
+enum class command { run, devices, list, check, init, ab, compare, history, script };
+
+/// For ab, compare and history.
+struct gate_options {
+  std::string base, changed;  ///< commands or paths
+  thresholds limits;
+  bool strict = false;
+  std::optional<seconds> budget;
+  std::string format = "text";
+  std::vector<std::string> out;
+};
 
 struct options {
   command what = command::run;
@@ -29,10 +40,14 @@ struct options {
   std::size_t min_samples = 1;
   std::string label;
   bool ranking = false;
+  bool samples = false;
+  std::string pin;
   std::string format = "console";
   std::filesystem::path out;  ///< empty only if there is a benchmark_out
   std::filesystem::path benchmark_out;
   std::string benchmark_out_format = "json";
+
+  gate_options gate;
 
   std::size_t show = 0;
   bool sanitize = false;

@@ -27,6 +27,12 @@ int dispatch(const cli::options& given) {
       return cli::check_command(given);
     case command::init:
       return cli::init_command(given);
+    case command::ab:
+      return cli::ab_command(given);
+    case command::compare:
+      return cli::compare_command(given);
+    case command::history:
+      return cli::history_command(given);
     case command::script:
       return cli::script_command(given);
     case command::run:

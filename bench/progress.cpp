@@ -24,14 +24,14 @@ progress_bar::~progress_bar() {
   if (visible_) std::fputs("\r\033[K", stderr);
 }
 
-void progress_bar::step(const std::string& name) {
-  const auto done = done_++;
+void progress_bar::show(double share, const std::string& name) {
+  const auto percent = static_cast<std::size_t>(std::min(share, 1.0) * 100);
   if (!visible_ || since(drawn_) < shortest_frame) return;
   drawn_ = host_clock::now();
   // Line wrap is off while it is drawn, so that a narrow terminal cuts it short.
   const auto line =
-      fmt::format("\r\033[K\033[?7l[{:<{}}] {:3}% {}  {}\033[?7h\r", std::string(done * bar_width / steps_, '#'),
-                  bar_width, done * 100 / steps_, printable(name), printable(title_));
+      fmt::format("\r\033[K\033[?7l[{:<{}}] {:3}% {}  {}\033[?7h\r", std::string(percent * bar_width / 100, '#'),
+                  bar_width, percent, printable(name), printable(title_));
   std::fputs(line.c_str(), stderr);
 }
 

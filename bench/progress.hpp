@@ -10,13 +10,14 @@ namespace clgauge::cli {
 
 class progress_bar {
  public:
-  progress_bar(std::string title, std::size_t steps);
+  progress_bar(std::string title, std::size_t steps = 1);
   progress_bar(const progress_bar&) = delete;
   progress_bar& operator=(const progress_bar&) = delete;
   ~progress_bar();
 
   /// Begins the next step.
-  void step(const std::string& name);
+  void step(const std::string& name) { show(static_cast<double>(done_++) / static_cast<double>(steps_), name); }
+  void show(double share, const std::string& name);
 
  private:
   std::string title_;

@@ -2,6 +2,7 @@
 //
 // A request has an "op" and its arguments. The worker answers with any number of {"doing": text}, which show that it
 // is alive, and then with {"reply": value} or {"error": text, "bad_input": flag}.
+// `ab` talks to workers of other builds, so a change that an older one would misread needs a new protocol_version.
 #pragma once
 
 #include "clgauge/measure/request.hpp"
@@ -10,9 +11,11 @@
 
 namespace clgauge {
 
+inline constexpr int protocol_version = 1;
+
 CLGAUGE_JSON(platform_info, name, version, devices, problem)
 CLGAUGE_JSON(device_traits, fault, clock_fault, transfer_clock_fault, tick, roundtrip, steps_per_second, zero_copy)
-CLGAUGE_JSON(row_request, name, check_only, show, exhaustive, pinned, budget, min_time, min_samples)
+CLGAUGE_JSON(row_request, name, stage, show, exhaustive, pinned, preferred, budget, min_time, min_samples, keep_samples)
 CLGAUGE_JSON(row_outcome, measured, unmeasured, bad_input, shown)
 
 }  // namespace clgauge

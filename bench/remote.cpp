@@ -52,6 +52,14 @@ json remote_worker::answer() {
   }
 }
 
+greeting remote_worker::greet() {
+  const auto reply = call({{"op", "greet"}});
+  if (reply.at("protocol") != protocol_version)
+    throw input_error("it is a release of clgauge that this one cannot drive; use compare");
+  return {reply.at("device").get<std::string>(), reply.at("catalog").get<std::string>(),
+          reply.at("rows").get<std::vector<std::string>>()};
+}
+
 void remote_worker::start_discovery() {
   if (!std::exchange(discovering_, true)) child_.send(dump({{"op", "discover"}}));
 }

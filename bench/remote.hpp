@@ -20,12 +20,20 @@ struct launcher {
   const stop_signals& signals;
 };
 
+/// What a worker's own options ask for.
+struct greeting {
+  std::string device;
+  std::string catalog;
+  std::vector<std::string> rows;
+};
+
 class remote_worker {
  public:
   remote_worker(const launcher& how, environment changes);
 
   void dismiss() { child_.dismiss(); }
 
+  greeting greet();
   /// Has it load the drivers, without waiting for that. `discover` then only takes the answer.
   void start_discovery();
   std::vector<platform_info> discover();

@@ -7,6 +7,7 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/files.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/results/store.hpp"
 #include "commands.hpp"
 #include "machine.hpp"
 #include "summary.hpp"
@@ -44,10 +45,20 @@ row_request request_for(const options& given, std::size_t rows) {
   row_request request;
   request.exhaustive = given.exhaustive;
   // The fewer the rows, the more time each can have.
-  request.budget = std::clamp(0.6 / static_cast<double>(rows), 0.003, 0.05);
+  request.budget = std::clamp(0.4 / static_cast<double>(rows), 0.002, 0.05);
   request.min_time = given.min_time.count();
   request.min_samples = given.min_samples;
+  request.keep_samples = given.samples;
   return request;
+}
+
+/// The newest run of this device; or, as compare has it, of the only device there is.
+const run_result* baseline_for(const std::vector<run_result>& baselines, const device_info& device) {
+  if (baselines.empty()) return nullptr;
+  const auto groups = by_device(baselines);
+  const auto own = groups.size() == 1 ? groups.begin() : groups.find(device_key(device));
+  if (own == groups.end()) throw input_error(fmt::format("--pin: there is no run of {}", device.name));
+  return own->second.back();
 }
 
 run_result assemble(const options& given, const device_info& device, const supervision& outcome) {
@@ -102,12 +113,14 @@ bool save(const options& given, const run_result& run) {
 
 int run_command(const options& given) {
   const auto rows = chosen_rows(given);
+  const auto baselines = given.pin.empty() ? std::vector<run_result>{} : load_runs(given.pin);
   const stop_signals signals;
   const launcher how(given, signals);
   auto host = describe_host();
   load_meter load;
   auto found = take_inventory(how, false);
   const auto targets = select_targets(found, given.device);
+  for (const auto& device : targets) baseline_for(baselines, device.info);
   require_destinations(given, targets.size());
 
   int code = found.driver_died && given.device == "all" ? 1 : 0;
@@ -115,9 +128,9 @@ int run_command(const options& given) {
   std::string summaries;
   for (const auto& device : targets) {
     const auto date = utc_now("%Y-%m-%dT%H:%M:%S+00:00");
-    const auto outcome =
-        supervise({how, device, catalog_fingerprint(rows), rows, given.rounds, request_for(given, rows.size())},
-                  std::move(found.finder));
+    const auto outcome = supervise({how, device, catalog_fingerprint(rows), rows, given.rounds,
+                                    request_for(given, rows.size()), baseline_for(baselines, device.info)},
+                                   std::move(found.finder));
     auto run = assemble(given, device.info, outcome);
     run.date = date;
     run.host = host;

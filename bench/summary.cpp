@@ -17,7 +17,7 @@ constexpr double disturbing_load = 0.1;
 
 std::string figure(const measurement& row) {
   const auto rate = rate_of(row, row.real_time());
-  return (rate.empty() ? format_time(seconds(row.real_time() * 1e-9)) : rate) + (row.unstable() ? "~" : "");
+  return (rate.empty() ? format_nanoseconds(row.real_time()) : rate) + (row.unstable() ? "~" : "");
 }
 
 std::string share_of(double rate, double limit, std::string_view unit) {

@@ -123,6 +123,8 @@ class supervisor {
       return failure(status::timed_out, "not tried: it hung at other sizes");
     auto request = job_.request;
     request.name = subject.name();
+    if (const auto* earlier = job_.baseline != nullptr ? job_.baseline->find(request.name) : nullptr)
+      request.preferred = earlier->chosen;
     if (!history.rounds.empty()) request.pinned = history.rounds.front().chosen;
     try {
       if (!worker_) start_worker();

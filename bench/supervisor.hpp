@@ -26,6 +26,8 @@ struct supervisor_job {
   const std::vector<row>& rows;
   std::size_t rounds = 1;
   row_request request;  ///< for every row; its name and variant are filled in
+  /// An earlier run, whose variants are taken in place of tuning.
+  const run_result* baseline = nullptr;
   /// Sees each outcome as it comes, and may overrule it.
   std::function<void(const row&, row_outcome&)> review = [](const row&, row_outcome&) {};
 };

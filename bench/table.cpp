@@ -13,8 +13,6 @@
 namespace clgauge::cli {
 namespace {
 
-std::string time_text(double nanoseconds) { return format_time(seconds(nanoseconds * 1e-9)); }
-
 /// Reasons are long, so the table has a number and the reason stands once below it.
 class footnotes {
  public:
@@ -52,7 +50,8 @@ std::string remarks(const measurement& row, footnotes& notes) {
     }
   }
   for (const auto* phase : {"create", "upload", "kernel", "download", "release", "other"}) {
-    if (row.phases.contains(phase)) parts.push_back(fmt::format("{} {}", phase, time_text(row.phases.at(phase))));
+    if (row.phases.contains(phase))
+      parts.push_back(fmt::format("{} {}", phase, format_nanoseconds(row.phases.at(phase))));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -63,8 +62,8 @@ std::string ranking_of(const measurement& row) {
   std::vector<cells> lines;
   lines.reserve(row.tuning->tried);
   for (const auto& each : ranking)
-    lines.push_back(
-        {"", time_text(each.time), fmt::format("{:.2f}x", each.time / ranking[0].time), to_string(each.tried)});
+    lines.push_back({"", format_nanoseconds(each.time), fmt::format("{:.2f}x", each.time / ranking[0].time),
+                     to_string(each.tried)});
   for (const auto& each : row.tuning->rejected)
     lines.push_back({"", "rejected", "", to_string(each.tried) + ": " + each.fault.substr(0, each.fault.find('\n'))});
   return fmt::format("\n{}: {} of {} variants tried\n{}", printable(row.name), row.tuning->tried, row.tuning->variants,
@@ -99,8 +98,8 @@ std::string console_table(const run_result& run) {
   footnotes notes;
   std::string rankings;
   for (const auto& row : run.rows) {
-    lines.push_back({row.name, row.event_time ? time_text(*row.event_time) : "-", time_text(row.host_time),
-                     rate_of(row, row.real_time()), rate_of(row, row.host_time),
+    lines.push_back({row.name, row.event_time ? format_nanoseconds(*row.event_time) : "-",
+                     format_nanoseconds(row.host_time), rate_of(row, row.real_time()), rate_of(row, row.host_time),
                      row.uncertainty() < 9.995
                          ? fmt::format("{:.{}f}%", row.uncertainty() * 100, row.uncertainty() < 0.0995 ? 1 : 0)
                          : ">999%",

@@ -27,6 +27,7 @@ class server {
   json answer(const json& request) {
     const auto op = request.at("op").get<std::string>();
     doing_.clear();
+    if (op == "greet") return greet();
     if (op == "discover") return discover_platforms();
     if (op == "load") return load_error(request.at("library").get<std::string>());
     if (op == "open") return open(request);
@@ -43,6 +44,16 @@ class server {
   }
 
  private:
+  [[nodiscard]] json greet() const {
+    const auto rows = chosen_rows(given_);
+    std::vector<std::string> names(rows.size());
+    std::ranges::transform(rows, names.begin(), &row::name);
+    return {{"protocol", protocol_version},
+            {"device", given_.device},
+            {"catalog", catalog_fingerprint(rows)},
+            {"rows", names}};
+  }
+
   json open(const json& request) {
     const auto wanted = request.at("device").get<device_info>();
     device_.emplace(find_device(wanted.platform_index, wanted.device_index), !given_.sanitize);
@@ -88,6 +99,8 @@ void serve(const options& given) {
   // A compiler that the driver starts must not keep the socket open after this process has died.
   fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
   prctl(PR_SET_NAME, "clgauge-worker");
+  // Behind a shell, the supervisor's own request for this went to the shell.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   server state(given);
   std::string received;
   while (const auto line = receive_line(worker_socket, received, [] {})) {

@@ -30,14 +30,23 @@ interval median_interval(std::span<const double> samples) {
   return {sorted.at(outside), sorted[sorted.size() - 1 - outside]};
 }
 
+moments moments_of(std::span<const double> values) {
+  moments found;
+  for (const double value : values) found.mean += value / static_cast<double>(values.size());
+  for (const double value : values) found.squares += (value - found.mean) * (value - found.mean);
+  return found;
+}
+
+double t_quantile(double degrees_of_freedom, double tail) {
+  return boost::math::quantile(boost::math::complement(boost::math::students_t(degrees_of_freedom), tail));
+}
+
 interval rounds_interval(std::span<const double> rounds) {
   const auto count = static_cast<double>(rounds.size());
-  double mean = 0;
-  for (const double value : rounds) mean += std::log(value) / count;
-  double variance = 0;
-  for (const double value : rounds) variance += std::pow(std::log(value) - mean, 2) / (count - 1);
-  const double t = boost::math::quantile(boost::math::students_t(count - 1), 1 - each_tail);
-  const double factor = std::exp(t * std::sqrt(variance / count));
+  std::vector<double> logarithms(rounds.size());
+  std::ranges::transform(rounds, logarithms.begin(), [](double time) { return std::log(time); });
+  const double factor =
+      std::exp(t_quantile(count - 1, each_tail) * std::sqrt(moments_of(logarithms).squares / (count - 1) / count));
   const double middle = median(rounds);
   return {middle / factor, middle * factor};
 }

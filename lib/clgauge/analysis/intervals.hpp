@@ -15,6 +15,16 @@ struct interval {
 double quantile(std::vector<double> values, double share);
 double median(std::span<const double> values);
 
+struct moments {
+  double mean = 0;
+  double squares = 0;  ///< the sum of the squared distances from the mean
+};
+
+moments moments_of(std::span<const double> values);
+
+/// What Student's t exceeds with the chance `tail`.
+double t_quantile(double degrees_of_freedom, double tail);
+
 /// A 95% interval for the median of independent samples, from their order alone. With fewer than six samples there
 /// is no such interval, and this is their range.
 interval median_interval(std::span<const double> samples);

@@ -4,8 +4,7 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
-#include "clgauge/measure/sampler.hpp"
-#include "clgauge/measure/summarise.hpp"
+
 #include "clgauge/measure/survey.hpp"
 
 namespace clgauge {
@@ -47,46 +46,24 @@ void meter::require_feasible(const row& subject) const {
   }
 }
 
-measurement meter::measure(const row& subject, const row_request& request) {
+void meter::open(const row& subject, const row_request& request) {
+  held_.reset();
   if (!traits_.fault.empty()) throw std::runtime_error(traits_.fault);
-  const auto choice =
-      request.pinned ? tuner::choice{*request.pinned, std::nullopt} : tuner_.choose(subject, request.exhaustive);
+  auto choice = request.pinned ? tuner::choice{*request.pinned, std::nullopt}
+                               : tuner_.choose(subject, request.exhaustive, request.preferred);
   announce_(to_string(choice.chosen));
-  const auto made = subject.make(bench_, choice.chosen);
-  sampler taker(bench_, *made, loop_, subject.cold, traits_.clock_fault.empty());
-  const auto& declared = taker.declared();
 
-  auto report = taker.check();
-  // The ceilings are the headlines, and there are few of them.
-  const seconds budget(request.budget * (subject.size == 0 ? 4 : 1));
-  const stopping_rule rule{.budget = budget,
-                           .enough = 8,
-                           .patience = std::max(2 * budget, seconds(0.01)),
-                           .min_time = seconds(request.min_time),
-                           .min_samples = request.min_samples};
-  // Sampling ends with a sample that is checked in full. For slow work that may be the only one.
-  const auto close = [&] { report.max_error = std::max(report.max_error, taker.checked_sample().max_error); };
-  const bool slow = taker.checked_unit() > rule.patience + seconds(0.015);
-  if (slow) close();
-  if (!taker.content(rule)) {
-    if (!slow) taker.warm_up(budget / 10);
-    taker.collect(rule);
-    close();
-  }
-  // On a busy machine, one undisturbed sample is enough to clear the clock.
-  for (std::size_t count = 8; count <= 64 && events_look_short(taker.samples(), declared, traits_); count *= 2) {
-    taker.collect({.budget = {}, .enough = count, .patience = seconds(2)});
-    close();
-  }
+  held_.emplace(bench_, traits_, loop_, subject, std::move(choice));
+}
 
-  auto row = summarise(taker.samples(), declared, traits_);
-  row.name = subject.name();
-  row.cpu_time = taker.cpu_time().count() * 1e9 / static_cast<double>(row.iterations) / declared.units;
-  row.fits_cache =
-      !subject.cold && declared.footprint > 0 && declared.footprint <= 2 * assumed_cache_bytes(bench_.device.info());
-  row.check = report;
-  row.tuning = choice.report;
-  if (!subject.tuned && declared.timed_by == work::timing::events) tuner_.note_plain(subject, row.real_time() * 1e-9);
+measurement meter::advance(const row& subject, const row_request& request) {
+  using step = row_request::step;
+  if (request.stage == step::take_turn) return held_.value().take_turn(seconds(request.budget));
+  if (request.stage != step::close) open(subject, request);
+  if (request.stage == step::hold) return {.name = subject.name(), .chosen = held_.value().chosen()};
+  auto row = request.stage == step::close ? held_.value().close() : held_.value().measure(request);
+  held_.reset();
+  if (!subject.tuned && row.event_timed) tuner_.note_plain(subject, row.real_time() * 1e-9);
   return row;
 }
 
@@ -121,7 +98,7 @@ row_outcome meter::check(const row& subject, const row_request& request) {
 row_outcome meter::attempt(const row& subject, const row_request& request) {
   try {
     require_feasible(subject);
-    return request.check_only ? check(subject, request) : row_outcome{measure(subject, request)};
+    return request.stage == row_request::step::check ? check(subject, request) : row_outcome{advance(subject, request)};
   } catch (const std::bad_alloc&) {
     throw out_of_memory("the host ran out of memory");
   } catch (const compute::opencl_error& error) {
@@ -138,11 +115,14 @@ row_outcome meter::run(const row& subject, const row_request& request) {
       return attempt(subject, request);
     } catch (const out_of_memory&) {
       // What is in stock for other rows may be all that stands in the way.
+      if (request.stage > row_request::step::hold) throw;
+      held_.reset();
       bench_.supplies.clear();
       return attempt(subject, request);
     }
   } catch (const unsupported& error) {
     bench_.device.finish();
+    held_.reset();
     return without_result(subject, status::unsupported, error.what());
   } catch (const wrong_result& error) {
     return without_result(subject, status::wrong, error.what());

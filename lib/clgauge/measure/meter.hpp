@@ -2,8 +2,7 @@
 #pragma once
 
 #include "clgauge/measure/request.hpp"
-#include "clgauge/measure/traits.hpp"
-#include "clgauge/measure/tuner.hpp"
+#include "clgauge/measure/sitting.hpp"
 
 namespace clgauge {
 
@@ -18,13 +17,15 @@ class meter {
   void require_feasible(const row& subject) const;
   row_outcome attempt(const row& subject, const row_request& request);
   row_outcome check(const row& subject, const row_request& request);
-  measurement measure(const row& subject, const row_request& request);
+  void open(const row& subject, const row_request& request);
+  measurement advance(const row& subject, const row_request& request);
 
   workbench& bench_;
   device_traits traits_;
   const timing_loop& loop_;
   std::function<void(const std::string&)> announce_;
   tuner tuner_;
+  std::optional<sitting> held_;
 };
 
 }  // namespace clgauge

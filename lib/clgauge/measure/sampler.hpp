@@ -21,6 +21,7 @@ class sampler final : private timed_steps {
   check_report check();
   /// The same, with the unit as one more sample.
   check_report checked_sample();
+  void take(std::size_t count);
   /// Takes samples, in addition to any so far, until `rule` is content.
   void collect(const stopping_rule& rule);
   /// Runs units for a moment and forgets them, if they are short enough for start-up effects to matter.
@@ -40,7 +41,6 @@ class sampler final : private timed_steps {
   seconds run() override;
   void confirm() override;
   sample run_unit();
-  void take(std::size_t count);
 
   workbench& bench_;
   workload& subject_;

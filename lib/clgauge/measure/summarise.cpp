@@ -61,6 +61,7 @@ measurement summarise(std::span<const sample> samples, const work& declared, con
   }
   row.range = median_interval(times);
   row.rounds = {row.real_time()};
+  row.samples = std::move(times);
   for (const auto& phase : phases_of(samples.front(), fault.empty())) {
     row.phases[phase.first] =
         median(series([&](const sample& each) { return phases_of(each, fault.empty())[phase.first]; }));

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -139,10 +140,20 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
   return {space.variants[*found], report};
 }
 
-tuner::choice tuner::choose(const row& subject, bool exhaustive) {
+tuner::choice tuner::choose(const row& subject, bool exhaustive, const std::optional<variant>& preferred) {
   if (!subject.kernel) return {};
   const auto& file = *subject.kernel;
   auto n = first_size(subject);
+  if (preferred && subject.tuned) {
+    auto wanted = *preferred;
+    const auto grown = std::exchange(wanted.size, 0);
+    const auto size = file.peak && file.peak->grow && grown > 0 && grown % n == 0 ? grown : n;
+    const auto space = list_variants(file, bench_.facts, size);
+    if (std::ranges::count(space.variants, wanted) > 0) {
+      wanted.size = file.peak ? size : 0;
+      return {wanted, tuning_report{space.variants.size()}};
+    }
+  }
   choice result{plain_variant(file, bench_.facts, n), std::nullopt};
   const bool grows = file.peak && file.peak->grow;
   if (grows) {

@@ -27,8 +27,8 @@ class tuner {
   /// A plain row's time, which saves trying that variant again.
   void note_plain(const row& subject, double time);
 
-  /// If no variant works, throws what the first of them threw.
-  choice choose(const row& subject, bool exhaustive);
+  /// Takes `preferred` if it is one of the row's variants. If no variant works, throws what the first of them threw.
+  choice choose(const row& subject, bool exhaustive, const std::optional<variant>& preferred);
 
   /// The variants to check in place of tuning: all of them, or enough to try each value of each dimension.
   std::vector<variant> variants_to_check(const row& subject, bool exhaustive);

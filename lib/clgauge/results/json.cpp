@@ -1,7 +1,11 @@
 #include "clgauge/results/json.hpp"
 
-#include <cmath>
+#include <fmt/format.h>
 
+#include <cmath>
+#include <set>
+
+#include "clgauge/base/error.hpp"
 #include "clgauge/results/json_fields.hpp"
 
 namespace clgauge {
@@ -83,6 +87,7 @@ void to_json(json& out, const measurement& row) {
   write_field(out, "queue_time", row.queue_time);
   out["interval"] = {row.range.low, row.range.high};
   out["rounds"] = row.rounds;
+  write_unless_empty(out, "samples", row.samples);
   write_unless_empty(out, "unstable", row.unstable());
   write_unless_empty(out, "fits_cache", row.fits_cache);
   write_unless_empty(out, "phases", row.phases);
@@ -107,6 +112,7 @@ void from_json(const json& in, measurement& row) {
   in.at("check").get_to(row.check);
   row.event_timed = in.at("timer") == "event";
   row.range = {in.at("interval").at(0).get<double>(), in.at("interval").at(1).get<double>()};
+  read_field(in, "samples", row.samples);
   read_field(in, "per", row.per);
   read_field(in, "label", row.label);
   read_field(in, "timer_reason", row.timer_reason);
@@ -137,6 +143,75 @@ void from_json(const json& in, unmeasured_row& row) {
 
 std::string dump(const json& value, int indent) {
   return value.dump(indent, ' ', false, json::error_handler_t::replace);
+}
+
+namespace {
+
+/// The parser itself does not recurse, but copying and reading a value does.
+void refuse_deep_nesting(std::string_view text) {
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (quoted) {
+      quoted = letter != '"';
+      at += letter == '\\' ? 1 : 0;
+    } else {
+      quoted = letter == '"';
+      depth += (letter == '[' || letter == '{' ? 1 : 0) - (letter == ']' || letter == '}' ? 1 : 0);
+      if (depth > 100) throw input_error("it nests deeper than the limit of 100 levels");
+    }
+  }
+}
+
+measurement read_row(const json& in) {
+  auto row = in.get<measurement>();
+  const auto positive = [](double time) { return time > 0 && std::isfinite(time); };
+  if (in.at("time_unit") != "ns" || row.rounds.empty() || !std::ranges::all_of(row.rounds, positive) ||
+      !positive(row.host_time) || !positive(row.real_time()) ||
+      std::abs(in.at("real_time").get<double>() / median(row.rounds) - 1) > 1e-3) {
+    throw input_error(
+        fmt::format("the times of {} are not positive nanoseconds, with real_time the median of rounds", row.name));
+  }
+  return row;
+}
+
+run_result read_run(const json& in) {
+  if (!in.contains("context") || !in["context"].contains("clgauge"))
+    throw input_error("it is not a clgauge result file");
+  const auto& context = in["context"];
+  const auto& own = context["clgauge"];
+  if (const auto format = own.at("format").get<int>(); format > result_format)
+    throw input_error(fmt::format("it has format {}, which needs a newer clgauge", format));
+  run_result run;
+  context.at("date").get_to(run.date);
+  context.at("host_name").get_to(run.host.name);
+  context.at("device").get_to(run.device);
+  own.at("complete").get_to(run.complete);
+  read_field(own, "version", run.version);
+  read_field(own, "label", run.label);
+  for (const auto& row : in.at("benchmarks").get_ref<const json::array_t&>()) run.rows.push_back(read_row(row));
+  in.at("unmeasured").get_to(run.unmeasured);
+  std::set<std::string_view> names;
+  const auto once = [&](const auto& row) {
+    if (!names.insert(row.name).second) throw input_error(fmt::format("it has two rows called {}", row.name));
+  };
+  std::ranges::for_each(run.rows, once);
+  std::ranges::for_each(run.unmeasured, once);
+  return run;
+}
+
+}  // namespace
+
+run_result from_json_text(const std::string& text, const std::string& origin) {
+  try {
+    refuse_deep_nesting(text);
+    return read_run(json::parse(text));
+  } catch (const json::parse_error& error) {
+    throw input_error(fmt::format("{}: not valid JSON, or cut short: {:.200}", origin, error.what()));
+  } catch (const std::exception& error) {
+    throw input_error(fmt::format("{}: {}", origin, error.what()));
+  }
 }
 
 std::string to_json_text(const run_result& run) {

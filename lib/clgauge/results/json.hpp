@@ -14,6 +14,8 @@ using json = nlohmann::ordered_json;
 inline constexpr int result_format = 1;
 
 std::string to_json_text(const run_result& run);
+/// Throws input_error, beginning with `origin`, for anything but a whole result file.
+run_result from_json_text(const std::string& text, const std::string& origin);
 
 /// Strict JSON, whatever bytes a driver put into its names.
 std::string dump(const json& value, int indent = -1);

@@ -35,6 +35,7 @@ measurement merge_rounds(const std::vector<measurement>& rounds) {
   auto merged = rounds.at(0);
   merged.iterations = 0;
   merged.rounds.clear();
+  merged.samples.clear();
   for (const auto& round : rounds) {
     merged.iterations += round.iterations;
     merged.check.max_error = std::max(merged.check.max_error, round.check.max_error);
@@ -42,7 +43,11 @@ measurement merge_rounds(const std::vector<measurement>& rounds) {
     merged.event_timed = merged.event_timed && round.event_timed;
     if (merged.timer_reason.empty()) merged.timer_reason = round.timer_reason;
   }
-  for (const auto& round : rounds) merged.rounds.push_back(merged.event_timed ? round.real_time() : round.host_time);
+  for (const auto& round : rounds) {
+    merged.rounds.push_back(merged.event_timed ? round.real_time() : round.host_time);
+    if (round.event_timed == merged.event_timed)
+      merged.samples.insert(merged.samples.end(), round.samples.begin(), round.samples.end());
+  }
   merged.event_time = median_of(rounds, &measurement::event_time);
   merged.queue_time = median_of(rounds, &measurement::queue_time);
   merged.host_time = median_of(rounds, &measurement::host_time).value_or(0);

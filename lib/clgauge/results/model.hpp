@@ -44,6 +44,7 @@ struct measurement {
   double cpu_time = 0;
   interval range;
   std::vector<double> rounds;
+  std::vector<double> samples;  ///< on request: each one's time, round after round
   std::map<std::string, double> phases;
 
   double bytes = 0, flops = 0, ops = 0;

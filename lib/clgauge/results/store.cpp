@@ -1,0 +1,45 @@
+#include "clgauge/results/store.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/files.hpp"
+#include "clgauge/base/parallel.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/results/json.hpp"
+
+namespace clgauge {
+
+std::vector<run_result> load_runs(const std::filesystem::path& path) {
+  std::vector<std::filesystem::path> files;
+  if (std::filesystem::is_directory(path)) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
+      if (entry.path().extension() == ".json" && !entry.path().filename().string().starts_with('.'))
+        files.push_back(entry.path());
+    }
+    if (files.empty()) throw input_error(fmt::format("{} has no .json file", path.string()));
+    std::ranges::sort(files);
+  } else {
+    files = {path};
+  }
+  std::vector<run_result> runs(files.size());
+  parallel_for(files.size(), 1, [&](std::size_t at, std::size_t) {
+    runs[at] = from_json_text(read_file(files[at], 256 * mebi), files[at].string());
+  });
+  std::ranges::stable_sort(runs, {}, &run_result::date);
+  return runs;
+}
+
+std::string device_key(const device_info& device) {
+  return device.device_index == 0 ? device.name : fmt::format("{} #{}", device.name, device.device_index);
+}
+
+std::map<std::string, device_runs> by_device(const std::vector<run_result>& runs) {
+  std::map<std::string, device_runs> groups;
+  for (const auto& run : runs) groups[device_key(run.device)].push_back(&run);
+  return groups;
+}
+
+}  // namespace clgauge
