@@ -60,7 +60,7 @@ typedef JOIN(T, WIDTH) vector;
 #define ALL_VECTORS_WITHIN(n) ((FIRST_VECTOR + (ITEMS - 1) * VECTOR_STEP + 1) * WIDTH <= (n))
 
 // A kernel writes its arithmetic once, as a macro of AT and INDEX. It is expanded with these for a whole vector...
-#define VECTOR_AT(array) LOAD((global const vector*)(array) + v)
+#define VECTOR_AT(array) (((global const vector*)(array))[v])
 #define VECTOR_INDEX ((vector)((T)(v * WIDTH)) + (vector)(JOIN(LANES_, WIDTH)))
 // ...and with these for the elements at the end of an array whose length is no multiple of the vectors.
 #define SCALAR_AT(array) ((array)[i])
@@ -69,25 +69,10 @@ typedef JOIN(T, WIDTH) vector;
   for (size_t k = 0, v = FIRST_VECTOR; k < ITEMS && v * WIDTH < (n); ++k, v += VECTOR_STEP) \
     for (size_t i = v * WIDTH; i < (v + 1) * WIDTH && i < (n); ++i)
 
-#if STREAM && WIDTH == 4 && CLGAUGE_NVIDIA >= 80
-// The compiler has no built-in for these: a load that fetches the next line too, and a store that is evicted first.
-vector streamed_load(global const vector* address) {
-  uint x, y, z, w;
-  asm("ld.global.nc.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(address));
-  return JOIN(as_, JOIN(T, 4))((uint4)(x, y, z, w));
-}
-void streamed_store(uint4 v, global vector* address) {
-  asm volatile("st.global.cs.v4.u32 [%4], {%0, %1, %2, %3};" : : "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w), "l"(address));
-}
-#define LOAD(address) streamed_load(address)
-#define STORE(value, address) streamed_store(as_uint4(value), address)
-#elif STREAM && defined(__has_builtin)
+#if STREAM && defined(__has_builtin)
 #if __has_builtin(__builtin_nontemporal_store)
 #define STORE(value, address) __builtin_nontemporal_store(value, address)
 #endif
-#endif
-#ifndef LOAD
-#define LOAD(address) (*(address))
 #endif
 #ifndef STORE
 #define STORE(value, address) (*(address) = (value))

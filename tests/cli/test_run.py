@@ -150,6 +150,14 @@ def test_progress_shows_only_on_a_terminal():
     assert re.search(r"\[ +\] +0% kernel/add/plain/1024", os.read(reader, 65536).decode())
 
 
-@pytest.mark.parametrize("command", ["run", "devices", "list", "check", "init", "tabulate"])
+@pytest.mark.parametrize("command", ["run", "devices", "list", "check", "init", "ab", "compare", "history", "tabulate"])
 def test_help_has_an_example(command):
     assert re.search(r"Examples?:\s+clgauge", clgauge(command, "--help").stdout)
+
+
+def test_each_row_has_what_ci_dashboards_parse():
+    result = measure(*ONE_ROW, "--samples", rounds=2)
+    assert {"type", "level", "size", "num_sharing"} == set(result.context["caches"][0])
+    (row,) = result.rows.values()
+    assert row["time_unit"] == "ns" and row["real_time"] > 0 and row["cpu_time"] > 0 and row["threads"] == 1
+    assert len(row["samples"]) == row["iterations"]

@@ -71,6 +71,7 @@ void to_json(json& out, const measurement& row) {
   out = {{"name", row.name},
          {"run_name", row.name},
          {"run_type", "iteration"},
+         {"threads", 1},
          {"iterations", row.iterations},
          {"real_time", row.real_time()},
          {"cpu_time", row.cpu_time},

@@ -1,0 +1,20 @@
+# For .gitlab-ci.yml in a project that has kernel files under bench/. Set the variable CLGAUGE_URL to the git URL of
+# clgauge.
+performance:
+  image: debian:12
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  script:
+    - apt-get update -qq && apt-get install -y -qq git
+    - git clone --depth 1 "$CLGAUGE_URL" /tmp/clgauge
+    - /tmp/clgauge/scripts/quickstart --filter dispatch/launch
+    - git fetch --depth 1 origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    - git worktree add /tmp/base FETCH_HEAD
+    - >
+      /tmp/clgauge/build/clgauge ab --budget 60 --out verdicts.xml
+      --base '/tmp/clgauge/build/clgauge --kernel /tmp/base/bench/*.toml'
+      --new '/tmp/clgauge/build/clgauge --kernel bench/*.toml'
+  artifacts:
+    when: always
+    reports:
+      junit: verdicts.xml

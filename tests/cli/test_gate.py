@@ -1,0 +1,234 @@
+"""ab, compare and history, end to end."""
+
+import json
+import math
+import random
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from support import PROGRAM, ROOT, VENDORS, clgauge, fault, kernel_file, measure, times_fired
+
+ROW = "kernel/k/plain/64"
+
+
+def counting_kernel(directory, steps, start="x[i]"):
+    """A kernel whose time is in proportion to its steps."""
+    Path(directory).mkdir()
+    body = f"float v = {start}; for (int s = 0; s < {steps}; ++s) v = v * x[0] + x[0]; y[i] = v;"
+    return kernel_file(body, f"{directory}/k", expect=f'"x + {steps}"')
+
+
+def gate(*arguments, code=0, **changes):
+    report = json.loads(clgauge(*arguments, "--format", "json", code=code, **changes).stdout)
+    assert report["passed"] == (code == 0)
+    return {row["name"]: row for device in report["devices"] for row in device["rows"]}
+
+
+def ab(base, new, *arguments, **options):
+    return gate("ab", "--base", f"{PROGRAM} {base}", "--new", f"{PROGRAM} {new}", *arguments, **options)
+
+
+def test_ab_fails_a_kernel_made_several_times_slower_and_never_a_speed_up():
+    fast, slow = counting_kernel("fast", 2000), counting_kernel("slow", 10000)
+    row = ab(f"-k {fast}", f"-k {slow}", "--budget", 60, "--out", "v.md", "--out", "v.xml", code=1)[ROW]
+    assert row["verdict"] == "slower" and 1.05 < row["interval"][0] < row["ratio"] < row["interval"][1]
+    assert f"| {ROW} | slower |" in Path("v.md").read_text()
+    assert ElementTree.parse("v.xml").find(f".//testcase[@name='{ROW}']/failure") is not None
+    assert ab(f"-k {slow}", f"-k {fast}", "--budget", 60)[ROW]["verdict"] == "faster"
+
+
+def test_ab_stops_when_a_row_is_decided_and_says_what_an_open_one_needs():
+    file = counting_kernel("only", 2000)
+    assert ab(f"-k {file}", f"-k {file}", "--threshold", 300, "--budget", 600)[ROW]["verdict"] == "same"
+    row = ab(f"-k {file}", f"-k {file}", "--threshold", 1e-6, "--budget", 0.1, "--strict", code=1)[ROW]
+    assert row["processes"] == 3 and (row["verdict"] != "inconclusive" or "--budget" in row["note"])
+
+
+def test_ab_fails_rows_that_are_wrong_or_missing():
+    right, wrong = counting_kernel("right", 10), counting_kernel("wrong", 10, start="0")
+    rows = ab(f"-k {right} --sizes 64,128", f"-k {wrong} --sizes 64,256", code=1)
+    assert [row["verdict"] for row in rows.values()] == ["wrong", "missing", "wrong"]
+    assert ab(f"-k {right}", f"-k {right} --sizes 64,128", "--threshold", 1e4)["kernel/k/plain/128"]["verdict"] == "new"
+
+
+def test_ab_goes_on_after_a_crash_with_both_sides_on_one_variant():
+    rows = "--filter 'mul/plain|scale/tuned' --sizes 64K"
+    broken = " ".join(f"{name}={value}" for name, value in fault("launch_crashes", "mul").items())
+    found = gate(
+        "ab",
+        "--base",
+        f"{PROGRAM} {rows}",
+        "--new",
+        f"{broken} {PROGRAM} {rows}",
+        "--budget",
+        1,
+        "--threshold",
+        1e4,
+        code=1,
+    )
+    assert times_fired() == 1 and found["kernel/mul/plain/65536"]["verdict"] == "crashed"
+    assert (
+        found["kernel/scale/tuned/65536"]["processes"] >= 3
+        and "variant" not in found["kernel/scale/tuned/65536"]["note"]
+    )
+
+
+def test_ab_of_two_drivers_names_them_and_never_mixes_their_clocks():
+    row = f"{PROGRAM} --filter add/plain --sizes 1K"
+    broken = " ".join(f"{name}={value}" for name, value in fault("zero_durations").items())
+    other = f"env OCL_ICD_VENDORS={VENDORS}/rusticl.icd RUSTICL_ENABLE=llvmpipe {broken} {row}"
+    text = clgauge("ab", "--base", row, "--new", other, "--budget", 1, "--threshold", 1e6).stdout
+    assert "Portable Computing Language -> rusticl" in text and "the timers differ" in text
+
+
+@pytest.mark.parametrize(
+    "new, cause",
+    [
+        ("true", "did not start a working clgauge"),
+        (f"{PROGRAM} --nonsense", "--nonsense"),
+        (f"{PROGRAM} --filter peak", "no row in common"),
+        (f"POCL_DEVICES='pthread pthread' {PROGRAM}", "choose one with --device"),
+    ],
+)
+def test_ab_names_a_command_that_it_cannot_use(new, cause):
+    assert cause in clgauge("ab", "--base", f"{PROGRAM} --filter dispatch", "--new", new, code=2).stderr
+
+
+def test_compare_fails_a_kernel_made_many_times_slower():
+    for name, steps in ("base", 1000), ("new", 100000):
+        clgauge("-k", counting_kernel(name, steps), "--rounds", 7, "--out", f"{name}.json")
+    assert gate("compare", "base.json", "new.json", code=1)[ROW]["verdict"] == "slower"
+    assert gate("compare", "new.json", "base.json")[ROW]["verdict"] == "faster"
+
+
+def test_a_run_takes_its_variants_from_a_baseline():
+    options = ["--filter", "copy/tuned", "--sizes", "4K"]
+    baseline = measure(*options).document
+    odd = {"CONTIGUOUS": 1, "ITEMS": 4, "STREAM": 1, "WIDTH": 1, "local": 256}
+    for variant in odd, {**odd, "WIDTH": 3}:
+        baseline["benchmarks"][0]["variant"] = variant
+        Path("base.json").write_text(json.dumps(baseline))
+        row = measure(*options, "--pin", "base.json", rounds=2).rows["kernel/copy/tuned/4096"]
+        assert (row["variant"] == variant) == (row["tuning"]["tried"] == 0) == (variant is odd)
+
+
+def store(path, times, day=1, unmeasured=(), driver="1", device="Card <&|>", timer="event", **own):
+    rows = [
+        {
+            "name": name,
+            "iterations": 9,
+            "real_time": time,
+            "cpu_time": 1,
+            "time_unit": "ns",
+            "timer": timer,
+            "event_time": time,
+            "host_time": time + (500 if timer == "event" else 0),
+            "interval": [time, time],
+            "rounds": [time * 0.999, time, time * 1.001],
+            "work": {},
+            "check": {},
+        }
+        for name, time in times.items()
+    ]
+    context = {
+        "date": f"2027-{day:03}",
+        "host_name": "h",
+        "clgauge": {"format": 1, "complete": True, **own},
+        "device": {"name": device, "driver": driver},
+    }
+    others = [{"name": name, "status": status, "reason": "why"} for name, status in unmeasured]
+    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).write_text(json.dumps({"context": context, "benchmarks": rows, "unmeasured": others}, indent=1))
+    return path
+
+
+def test_compare_has_a_word_for_each_fate():
+    before = dict.fromkeys(["same", "slower", "faster", "inconclusive", "wrong", "crashed", "missing", "lost"], 1000)
+    for day in range(6):
+        store(f"base/{day}.json", before, day, [("old", "wrong"), ("never", "unsupported")])
+    fates = [
+        ("wrong", "wrong"),
+        ("crashed", "crashed"),
+        ("lost", "unsupported"),
+        ("old", "wrong"),
+        ("never", "unsupported"),
+    ]
+    store(
+        "new.json", {"same": 1001, "slower": 2000, "faster": 500, "inconclusive": 1045, "new": 1}, 9, fates, driver="2"
+    )
+    rows = gate("compare", "base", "new.json", code=1)
+    assert {name: row["verdict"] for name, row in rows.items() if row["verdict"] != name} == {
+        "lost": "missing",
+        "old": "wrong",
+    }
+    assert [name for name, row in rows.items() if row["fails"]] == ["slower", "wrong", "crashed", "missing", "lost"]
+    assert rows["slower"]["ratio"] == pytest.approx(2) and "runs a side" in rows["inconclusive"]["note"]
+    assert "driver: 1 -> 2" in clgauge("compare", "base", "new.json", "-o", "v.xml", "-o", "v.md", code=1).stdout
+    assert ElementTree.parse("v.xml").find("testsuite").attrib == {
+        "name": "Card <&|>",
+        "tests": "10",
+        "failures": "5",
+        "skipped": "1",
+    }
+    assert r"Card \<\&\|\>" in Path("v.md").read_text()
+
+    timed = ["compare", "base", "new.json", "--filter", "same|slower|faster|inconclusive"]
+    gate(*timed, "--threshold", "^slow=150")
+    gate(*timed, "--threshold", "^slow=150", "--strict", code=1)
+
+
+def test_compare_never_holds_event_time_against_host_time():
+    row = gate("compare", store("a.json", {"k": 100}), store("b.json", {"k": 600}, timer="host"))["k"]
+    assert row["ratio"] == pytest.approx(1) and "timers differ" in row["note"]
+
+
+def test_compare_joins_devices_by_name():
+    for side in "base", "new":
+        store(f"{side}/one.json", {"k": 100}, device="One")
+    store("base/two.json", {"other": 100}, device="Two")
+    assert gate("compare", "base", "new", code=1)["other"]["verdict"] == "missing"
+
+
+def test_an_incomplete_run_never_passes():
+    whole, cut = store("a.json", {"k": 100}), store("b.json", {"k": 100}, complete=False)
+    for sides in (whole, cut), (cut, whole):
+        assert "incomplete" in clgauge("compare", *sides, code=1).stdout
+
+
+@pytest.mark.parametrize(
+    "change, cause",
+    [
+        (lambda text: text[:300], "b.json: not valid JSON, or cut short"),
+        (lambda text: '{"context": {}, "benchmarks": []}', "b.json: it is not a clgauge result file"),
+        (lambda text: text.replace('"format": 1', '"format": 2'), "newer clgauge"),
+        (lambda text: text.replace('"real_time": 100', '"real_time": 0'), "not positive"),
+        (lambda text: text.replace('"k"', '"other"'), "no row of one device in common"),
+        (lambda text: "[" * 1_000_000, "nests deeper"),
+    ],
+)
+def test_compare_names_what_it_cannot_use(change, cause):
+    Path("b.json").write_text(change(Path(store("a.json", {"k": 100})).read_text()))
+    assert cause in clgauge("compare", "a.json", "b.json", code=2).stderr
+
+
+def test_stored_results_compare_with_themselves_however_they_were_saved():
+    reference = ROOT / "results/reference/h200.json"
+    Path("saved.json").write_text(
+        json.dumps(json.loads(reference.read_text()), indent=4), encoding="utf-8-sig", newline="\r\n"
+    )
+    assert {round(row["ratio"], 9) for row in gate("compare", reference, "saved.json").values()} == {1}
+    gate("compare", reference.parent, reference.parent)
+
+
+def test_history_places_a_change_with_its_label_and_driver():
+    noise = random.Random(1)
+    for day in range(30):
+        times = {"flat": 1000, "stepped": 1500 if day >= 17 else 1000}
+        times = {name: time * math.exp(noise.gauss(0, 0.03)) for name, time in times.items()}
+        store(f"runs/{noise.random()}.json", times, day, driver="new" if day >= 17 else "old", label=f"commit{day}")
+    (change,) = json.loads(clgauge("history", "runs", "--format", "json").stdout)["changes"]
+    assert (change["name"], change["label"], change["note"]) == ("stepped", "commit17", "driver: old -> new")
+    assert re.search(r"2027-017 +commit17 +stepped .* \+\d\d\.\d%", clgauge("history", "runs").stdout)
