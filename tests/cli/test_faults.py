@@ -231,8 +231,8 @@ def test_a_devices_name_stays_text():
 
 def test_the_paths_for_a_separate_memory():
     rows = [
-        "transfer/write/pageable/20000003",
-        "transfer/read/pinned/20000003",
+        "transfer/write/pageable/40000003",
+        "transfer/read/pinned/40000003",
         "kernel/triad/tuned/65536",
         "kernel/dot/tuned/65536",
     ]

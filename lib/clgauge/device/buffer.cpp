@@ -29,13 +29,24 @@ device_region::device_region(session& owner, std::size_t size, cl_mem_flags flag
 // path for pageable memory is several times slower.
 void device_region::scan(const visitor& visit) const {
   if (owner_.info().unified_memory) return visit(0, mapping(owner_.queue(), buffer_, CL_MAP_READ, size()).bytes());
-  for (std::size_t offset = 0; offset < size();) {
-    const auto piece = owner_.staging(size() - offset);
+  // If it does not fit, one half of the staging is filled while the other is looked at.
+  const auto staging = owner_.staging(size());
+  const auto step = staging.size() < size() ? staging.size() / 2 : size();
+  const auto piece_at = [&](std::size_t offset) {
+    return staging.subspan(offset / step % 2 * step, std::min(step, size() - offset));
+  };
+  const auto fetch = [&](std::size_t offset) {
+    const auto piece = piece_at(offset);
     // What an earlier reading left here must not pass for the result of one that the driver dropped.
-    for (auto at = std::size_t{0}; at < piece.size(); at += 4 * kibi) piece[at] = ~piece[at];
-    read(offset, piece);
-    visit(offset, piece);
-    offset += piece.size();
+    for (std::size_t at = 0; at < piece.size(); at += 256 * kibi) piece[at] = ~piece[at];
+    owner_.queue().enqueue_read_buffer_async(buffer_, offset, piece.size(), piece.data());
+    owner_.queue().flush();
+  };
+  fetch(0);
+  for (std::size_t offset = 0; offset < size(); offset += step) {
+    owner_.queue().finish();
+    if (offset + step < size()) fetch(offset + step);
+    visit(offset, piece_at(offset));
   }
 }
 

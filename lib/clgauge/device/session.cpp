@@ -13,7 +13,7 @@ namespace clgauge {
 namespace {
 
 constexpr std::size_t min_staging = 4 * mebi;
-constexpr std::size_t max_staging = 64 * mebi;
+constexpr std::size_t max_staging = 128 * mebi;
 
 // Boost.Compute's own program caches ignore the source.
 std::string program_key(const std::string& source, const std::string& options) { return fingerprint(source) + options; }

@@ -137,7 +137,12 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
   if (!found) std::rethrow_exception(first_failure);
   report.tried = tried.size();
   std::ranges::stable_sort(report.ranking, {}, &tuning_report::trial::time);
-  return {space.variants[*found], report};
+  winners_[subject.family] = space.variants[*found];
+  // The climb stays put for a small gain, but a tuned row is not to be even a little slower than the plain one.
+  const auto place_of = [&](std::size_t point) {
+    return std::ranges::find(report.ranking, space.variants[point], &tuning_report::trial::tried);
+  };
+  return {space.variants[!file.peak && place_of(0) < place_of(*found) ? 0 : *found], report};
 }
 
 tuner::choice tuner::choose(const row& subject, bool exhaustive, const std::optional<variant>& preferred) {
@@ -162,10 +167,7 @@ tuner::choice tuner::choose(const row& subject, bool exhaustive, const std::opti
     start.size = n;
     n = grow(subject, start);
   }
-  if (subject.tuned) {
-    result = rank(subject, n, exhaustive);
-    winners_[subject.family] = result.chosen;
-  }
+  if (subject.tuned) result = rank(subject, n, exhaustive);
   if (file.peak) result.chosen.size = n;
   if (grows && result.report && result.report->ranking.front().time < ceiling_launch(bench_.facts) / 2 * 1e9)
     result.chosen.size = grow(subject, result.chosen);
