@@ -5,186 +5,29 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <numbers>
 #include <utility>
 #include <vector>
 
 #include "clgauge/base/parallel.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/base/vectorised.hpp"
-#include "clgauge/spec/functions.hpp"
+#include "clgauge/spec/binding.hpp"
 
 namespace clgauge {
 namespace {
 
 constexpr double max_repeats = 0x1p32;
 
-enum class operation { constant, position, variable, element, indexed, function, add, select, random, sum, iterate };
-
-struct node {
-  operation kind = operation::constant;
-  std::vector<std::shared_ptr<node>> operands;
-  /// A whole number, such as an index: the device has it exactly, unless it is too large for the floating type.
-  bool whole = false;
-  /// Whether anything reads `errors`. Indices and conditions are taken as exact.
-  bool bounded = false;
-  const math_function* function = nullptr;
-  array_view array;
-  std::uint64_t seed = 0;
-  std::vector<double> values, errors, scratch, more_scratch;
-};
-
-/// SplitMix64's output function: element i of a random array needs no other element.
-std::uint64_t mix(std::uint64_t state) {
-  state = (state ^ (state >> 30U)) * 0xBF58476D1CE4E5B9U;
-  state = (state ^ (state >> 27U)) * 0x94D049BB133111EBU;
-  return state ^ (state >> 31U);
-}
-
-/// Turns a syntax tree into nodes that know their arrays and functions.
-class binder {
- public:
-  binder(const expression& source, const scope& names, precision arithmetic, std::size_t capacity)
-      : source_(source), names_(names), arithmetic_(arithmetic), capacity_(capacity) {}
-
-  std::shared_ptr<node> bind(const syntax_node& syntax, bool bounded) {
-    if (syntax.kind == syntax_node::form::name && variables_.contains(syntax.name)) return variables_.at(syntax.name);
-    auto bound = fresh(bounded);
-    switch (syntax.kind) {
-      case syntax_node::form::number:
-        make_constant(*bound, syntax.number);
-        break;
-      case syntax_node::form::name:
-        bind_name(*bound, syntax.name);
-        break;
-      case syntax_node::form::index:
-        bind_array(*bound, operation::indexed, syntax.name);
-        bound->operands = {bind(syntax.operands[0], false)};
-        break;
-      case syntax_node::form::call:
-        bind_call(*bound, syntax);
-    }
-    return bound;
-  }
-
- private:
-  [[nodiscard]] std::shared_ptr<node> fresh(bool bounded) const {
-    auto made = std::make_shared<node>();
-    made->bounded = bounded;
-    made->values.resize(capacity_);
-    made->errors.resize(capacity_);
-    return made;
-  }
-
-  void make_constant(node& made, double value) const {
-    made.whole = value == std::trunc(value);
-    std::ranges::fill(made.values, value);
-    if (!made.bounded) return;
-    int exponent = 0;
-    const double in_last_places = std::frexp(value, &exponent) / std::exp2(std::floor(std::log2(arithmetic_.roundoff)));
-    if (in_last_places != std::trunc(in_last_places))
-      std::ranges::fill(made.errors, std::abs(value) * arithmetic_.roundoff);
-  }
-
-  void bind_name(node& made, const std::string& name) const {
-    if (names_.arrays.contains(name)) return bind_array(made, operation::element, name);
-    if (const auto found = names_.numbers.find(name); found != names_.numbers.end())
-      return make_constant(made, found->second);
-    if (name == "pi") return make_constant(made, std::numbers::pi);
-    if (name != "i") return bind_array(made, operation::element, name);
-    made.kind = operation::position;
-    made.whole = true;
-  }
-
-  void bind_array(node& made, operation kind, const std::string& name) const {
-    const auto found = names_.arrays.find(name);
-    if (found == names_.arrays.end()) {
-      std::vector<std::string> known;
-      for (const auto& entry : names_.arrays) known.push_back(entry.first);
-      if (kind == operation::element) {
-        for (const auto& entry : names_.numbers) known.push_back(entry.first);
-      }
-      source_.fail(fmt::format("unknown {} '{}'{}", kind == operation::element ? "name" : "input array", name,
-                               suggestion(name, known)));
-    }
-    made.kind = kind;
-    made.array = found->second;
-    made.whole = !is_floating(made.array.type);
-  }
-
-  void require_arity(const syntax_node& call, std::size_t arity, std::string_view usage = "") const {
-    if (call.operands.size() != arity)
-      source_.fail(fmt::format("{} takes {} argument{}{}", call.name, arity, arity == 1 ? "" : "s", usage));
-  }
-
-  void bind_call(node& made, const syntax_node& call) {
-    if (call.name == "sum" || call.name == "iterate") return bind_loop(made, call);
-    if (call.name == "random") {
-      require_arity(call, 2, ": random(low, high)");
-      if (!names_.seed) source_.fail("random() belongs in a fill");
-      made.kind = operation::random;
-      made.seed = mix(mix(*names_.seed + 1) + random_calls_++);
-    } else if (call.name == "+" || call.name == "?") {
-      made.kind = call.name == "+" ? operation::add : operation::select;
-    } else {
-      made.kind = operation::function;
-      made.function = &find_function(call.name);
-      require_arity(call, made.function->arity);
-    }
-    const auto result = made.function != nullptr ? made.function->result : math_function::whole::if_operands_are;
-    bool whole_operands = made.kind != operation::random;
-    for (const auto& operand : call.operands) {
-      const bool condition = made.kind == operation::select && made.operands.empty();
-      made.operands.push_back(bind(operand, made.bounded && !condition && result != math_function::whole::always));
-      whole_operands = whole_operands && (condition || made.operands.back()->whole);
-    }
-    made.whole =
-        result == math_function::whole::always || (result == math_function::whole::if_operands_are && whole_operands);
-  }
-
-  [[nodiscard]] const math_function& find_function(const std::string& name) const {
-    std::vector<std::string> known{"sum", "iterate", "random"};
-    for (const auto& function : math_functions()) {
-      if (function.name == name) return function;
-      if (is_identifier(function.name)) known.emplace_back(function.name);
-    }
-    source_.fail(fmt::format("unknown function '{}'{}", name, suggestion(name, known)));
-  }
-
-  /// Operands: the variable, two numbers, and the body.
-  void bind_loop(node& made, const syntax_node& call) {
-    const bool sum = call.name == "sum";
-    require_arity(call, 4, sum ? ": sum(k, first, end, term)" : ": iterate(x, start, steps, next)");
-    const auto& name = call.operands[0];
-    if (name.kind != syntax_node::form::name || name.name == "i" || variables_.contains(name.name)) {
-      source_.fail(fmt::format("the first argument of {} must be a new name, such as k", call.name));
-    }
-    made.kind = sum ? operation::sum : operation::iterate;
-    made.operands = {fresh(false), bind(call.operands[1], made.bounded && !sum), bind(call.operands[2], false)};
-    made.operands[0]->kind = operation::variable;
-    made.operands[0]->whole = sum;
-    variables_[name.name] = made.operands[0];
-    made.operands.push_back(bind(call.operands[3], made.bounded));
-    variables_.erase(name.name);
-    made.whole = sum && made.operands[3]->whole;
-  }
-
-  const expression& source_;
-  const scope& names_;
-  precision arithmetic_;
-  std::size_t capacity_;
-  std::map<std::string, std::shared_ptr<node>> variables_;
-  std::uint64_t random_calls_ = 0;
-};
+using binding::mix;
+using binding::node;
+using binding::operation;
 
 }  // namespace
 
 class formula::machine {
  public:
   machine(const expression& source, const scope& names, precision arithmetic, std::size_t capacity)
-      : source_(source),
-        arithmetic_(arithmetic),
-        root_(binder(source, names, arithmetic, capacity).bind(source.root(), arithmetic.roundoff > 0)) {}
+      : source_(source), arithmetic_(arithmetic), root_(binding::resolve(source, names, arithmetic, capacity)) {}
 
   block evaluate(std::size_t first, std::size_t count) {
     first_ = first;
