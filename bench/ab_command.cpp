@@ -27,6 +27,9 @@ constexpr std::size_t most_turns = 9;
 constexpr std::size_t fewest_turns = 2;
 constexpr seconds all_turns{0.08};
 
+/// After this many rows in a row have crashed or hung, the rest are given up.
+constexpr int most_deaths = 4;
+
 using step = row_request::step;
 
 /// The median time of each of one side's turns, by both clocks.
@@ -88,7 +91,8 @@ class contest {
       throw input_error("the two sides have no row in common; a kernel file's rows are named after the file");
   }
 
-  void run(host_clock::time_point start) {
+  /// False if it had to give up.
+  bool run(host_clock::time_point start) {
     const auto budget = given_.gate.budget.value_or(usual_budget);
     progress_bar bar(sides_[1].device().name);
     seconds last_pair{};
@@ -98,8 +102,10 @@ class contest {
       const auto began = host_clock::now();
       if (run_pair()) ++pairs;
       last_pair = since(began);
+      elapsed_ = since(start);
+      if (deaths_ >= most_deaths) return false;
     }
-    elapsed_ = since(start);
+    return true;
   }
 
   [[nodiscard]] comparison conclude(bool complete) const {
@@ -161,6 +167,8 @@ class contest {
       if (!row.open()) continue;
       run_row(row);
       const auto went_wrong = [](const auto& each) { return each && each->outcome != status::unsupported; };
+      const auto died = [](const auto& each) { return each && each->outcome >= status::crashed; };
+      deaths_ = std::ranges::any_of(row.unmeasured, died) ? deaths_ + 1 : 0;
       if (std::ranges::any_of(row.unmeasured, went_wrong)) return false;
     }
     return true;
@@ -207,6 +215,7 @@ class contest {
   std::array<side, 2> sides_;
   std::vector<contested_row> rows_;
   double in_common_ = 0;
+  int deaths_ = 0;
   seconds elapsed_{};
   std::mt19937 random_{std::random_device{}()};
 };
@@ -218,18 +227,19 @@ int ab_command(const options& given) {
   require_report_files(given.gate);
   const stop_signals signals;
   contest sides(given, signals);
-  bool complete = true;
+  bool complete = false;
+  bool stopped = false;
   try {
-    sides.run(start);
+    complete = sides.run(start);
   } catch (const interrupted&) {
-    complete = false;
+    stopped = true;
   }
   const auto result = sides.conclude(complete);
   const int code = report_verdicts({&result, 1}, given.gate);
   if (code == 0 && std::ranges::none_of(result.rows, [](const row_verdict& row) { return row.judged.has_value(); })) {
     throw input_error("no row could be measured on both sides");
   }
-  return complete ? code : 130;
+  return stopped ? 130 : code;
 }
 
 }  // namespace clgauge::cli

@@ -25,7 +25,7 @@ def clgauge(*arguments, program=PROGRAM, code=0, **changes):
     done = subprocess.run(
         [program, *map(str, arguments)], env=environment(**changes), capture_output=True, errors="replace", timeout=900
     )
-    assert done.returncode == code, done.stdout + done.stderr
+    assert code in (None, done.returncode), done.stdout + done.stderr
     assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, done.stderr
     return done
 

@@ -43,7 +43,10 @@ def test_ab_fails_a_kernel_made_several_times_slower_and_never_a_speed_up():
 def test_ab_stops_when_a_row_is_decided_and_says_what_an_open_one_needs():
     file = counting_kernel("only", 2000)
     assert ab(f"-k {file}", f"-k {file}", "--threshold", 300, "--budget", 600)[ROW]["verdict"] == "same"
-    row = ab(f"-k {file}", f"-k {file}", "--threshold", 1e-6, "--budget", 0.1, "--strict", code=1)[ROW]
+    # At so small a threshold one gate in a hundred finds a change, so any verdict must do.
+    limits = ["--threshold", 1e-6, "--budget", 0.1, "--format", "json"]
+    done = clgauge("ab", "--base", f"{PROGRAM} -k {file}", "--new", f"{PROGRAM} -k {file}", *limits, code=None)
+    (row,) = json.loads(done.stdout)["devices"][0]["rows"]
     assert row["processes"] == 3 and (row["verdict"] != "inconclusive" or "--budget" in row["note"])
 
 
@@ -74,6 +77,12 @@ def test_ab_goes_on_after_a_crash_with_both_sides_on_one_variant():
         found["kernel/scale/tuned/65536"]["processes"] >= 3
         and "variant" not in found["kernel/scale/tuned/65536"]["note"]
     )
+
+
+def test_ab_gives_up_on_a_side_that_keeps_dying():
+    broken = " ".join(f"{name}={value}" for name, value in fault("context_crashes").items())
+    rows = gate("ab", "--base", PROGRAM, "--new", f"{broken} {PROGRAM}", "--filter", "/1024$", code=1)
+    assert times_fired() == 4 and {row["verdict"] for row in rows.values()} == {"crashed", "inconclusive"}
 
 
 def test_ab_of_two_drivers_names_them_and_never_mixes_their_clocks():

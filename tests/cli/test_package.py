@@ -48,7 +48,9 @@ def test_the_debian_packages():
 
 
 def test_fetch_content_from_a_git_url():
-    shutil.copytree(ROOT, "origin", ignore=shutil.ignore_patterns(".*", "build", "build-*", "results"))
+    for part in "bench", "cmake", "kernels", "lib", "scripts":
+        shutil.copytree(ROOT / part, f"origin/{part}")
+    shutil.copy(ROOT / "CMakeLists.txt", "origin")
     for command in (
         ["init", "-b", "main"],
         ["add", "."],

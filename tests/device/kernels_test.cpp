@@ -135,6 +135,18 @@ TEST_F(Kernels, EveryScalarAndVectorTypeWorks) {
             "measured");
 }
 
+TEST_F(Kernels, AConstantBufferMayFillTheDevicesLimit) {
+  const auto floats = device.device().get_info<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) / sizeof(float);
+  const auto with = [&](std::size_t count) {
+    return verdict(run("constant float* x, global float* y", "y[i] = x[i];",
+                       fmt::format("arg = [{{ name = 'x', type = 'float[{}]', space = 'constant', fill = 'i' }}, {{ "
+                                   "name = 'y', type = 'float[n]', expect = 'x' }}]",
+                                   count)));
+  };
+  EXPECT_EQ(with(floats), "measured");
+  EXPECT_THAT(with(floats + 1), AllOf(testing::StartsWith("unsupported"), HasSubstr("constant memory")));
+}
+
 TEST_F(Kernels, InPlaceKernelsGetFreshInputsAndEachOutputIsChecked) {
   const std::string lines =
       "arg = [{ name = 'x', type = 'float[n]', fill = 'i', expect = '2 * x' }, { name = 'y', type = 'int[n]', expect = "

@@ -71,6 +71,12 @@ class surveyor {
       }
       traits_.steps_per_second =
           steps / (host + afterwards).count() * static_cast<double>(bench_.device.info().compute_units);
+      // A clock that stood still through all of the brief launches shows its tick only now.
+      if (traits_.tick == 0) {
+        auto all = brief;
+        all.insert(all.end(), samples.begin(), samples.end());
+        traits_.tick = clock_tick(all).count();
+      }
       if (auto fault = duration_fault(samples, seconds(traits_.tick)); !fault.empty()) return fault;
       if (events_cover_work(samples, 0.9, overhead())) return {};
       if (const auto length = samples[0].device.value().duration();
@@ -88,7 +94,10 @@ class surveyor {
     const auto mapping_time = [&](std::size_t size) {
       return least(take(make_read(bench_, host_memory::mapped, size), 4), &sample::host);
     };
-    traits_.zero_copy = mapping_time(floats) - mapping_time(kibi) < least(read, &sample::host) / 4;
+    // Where it is likely, one undisturbed try is waited for: the wrong answer would give a rate of terabytes.
+    for (int tries = bench_.device.info().unified_memory ? 10 : 1; tries > 0 && !traits_.zero_copy; --tries) {
+      traits_.zero_copy = mapping_time(floats) - mapping_time(kibi) < least(read, &sample::host) / 4;
+    }
     for (const auto start = host_clock::now(); !events_cover_work(read, 0.75, overhead()); read = take(reading, 16)) {
       if (!traits_.clock_fault.empty()) return {};
       if (since(start) > 5 * longest) return coverage_fault(read);

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/base/region.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/device/signature.hpp"
 
@@ -89,6 +90,7 @@ bound_kernel::bound_kernel(session& device, const kernel_file& file, const launc
     }
     if (kind == argument_kind::constant) {
       const auto limit = device.device().get_info<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+      if (region::guarded(planned.bytes) > limit) cut_short_[at].first = planned.bytes;
       if (planned.bytes > limit)
         throw unsupported(fmt::format("{} takes {} bytes of constant memory; the device has {}",
                                       file.arguments[at].name, planned.bytes, limit));
@@ -100,8 +102,11 @@ bound_kernel::bound_kernel(session& device, const kernel_file& file, const launc
   }
 }
 
-void bound_kernel::set_memory(std::size_t argument, const compute::memory_object& memory) {
-  kernel_.set_arg(argument, memory.get());
+void bound_kernel::set_buffer(std::size_t argument, compute::buffer buffer) {
+  if (const auto cut = cut_short_.find(argument); cut != cut_short_.end()) {
+    buffer = cut->second.second = buffer.create_subbuffer(CL_MEM_READ_ONLY, 0, cut->second.first);
+  }
+  kernel_.set_arg(argument, buffer);
 }
 
 compute::event bound_kernel::enqueue(compute::command_queue& queue, const compute::wait_list& after) {

@@ -16,7 +16,8 @@ class bound_kernel {
   /// Throws build_error; input_error if the file and the signature differ; unsupported if the device cannot run it.
   bound_kernel(session& device, const kernel_file& file, const launch_plan& plan);
 
-  void set_memory(std::size_t argument, const compute::memory_object& memory);
+  void set_buffer(std::size_t argument, compute::buffer buffer);
+  void set_image(std::size_t argument, const compute::memory_object& image) { kernel_.set_arg(argument, image.get()); }
   compute::event enqueue(compute::command_queue& queue, const compute::wait_list& after = {});
 
   /// The largest work-group that the driver promises to run.
@@ -28,6 +29,8 @@ class bound_kernel {
   std::vector<std::size_t> local_;
   std::size_t group_limit_;
   bool past_limit_;
+  /// Constant arguments that their guard zone would take past the device's limit: each one's size, and that part of it.
+  std::map<std::size_t, std::pair<std::size_t, compute::buffer>> cut_short_;
 };
 
 }  // namespace clgauge

@@ -174,7 +174,7 @@ class pipeline final : public workload {
 
   static void attach(chunk& part, piece& each, std::shared_ptr<device_region> memory) {
     each.device = std::move(memory);
-    part.kernel.set_memory(each.whole->argument, each.device->buffer());
+    part.kernel.set_buffer(each.whole->argument, each.device->buffer());
   }
 
   compute::wait_list create(chunk& part, trace& commands) {

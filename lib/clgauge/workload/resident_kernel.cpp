@@ -39,11 +39,11 @@ resident_kernel::resident_kernel(workbench& bench, const problem& task, std::siz
     auto& held = buffers_[at];
     if (declared.kind == argument_kind::image) {
       held.image = image_of(bench, *task.inputs[at], declared.type.scalar, task.plan.arguments[at]);
-      kernel_.set_memory(at, *held.image);
+      kernel_.set_image(at, *held.image);
     } else if (declared.in_device_memory()) {
       if (declared.is_read()) held.given = bench.on_device(*task.inputs[at]);
       if (declared.is_written()) held.written = bench.device_scratch(first_slot++, task.plan.arguments[at].bytes);
-      kernel_.set_memory(at, (held.written ? held.written : held.given)->buffer());
+      kernel_.set_buffer(at, (held.written ? held.written : held.given)->buffer());
     }
   }
 }
