@@ -14,6 +14,8 @@ constexpr double usual_drift = 0.03;
 constexpr std::size_t rows_that_show_drift = 20;
 /// The degrees of freedom that a guessed drift is worth.
 constexpr double weight_of_guess = 4;
+/// Drift has far more outliers than a normal variable, however many runs there are: at most these degrees of freedom.
+constexpr double most_freedom = 6;
 
 std::vector<double> logarithms(std::vector<double> values) {
   for (auto& value : values) value = std::log(value);
@@ -37,7 +39,8 @@ estimate from_runs(const runs_of_rounds& base, const runs_of_rounds& changed, do
       const auto rounds = logarithms(run);
       const auto count = static_cast<double>(rounds.size());
       medians.push_back(median(rounds));
-      if (count > 1) within += moments_of(rounds).squares / (count - 1) / count;
+      // Not divided by their number: what disturbs one round may just as well last a whole run.
+      if (count > 1) within += moments_of(rounds).squares / (count - 1);
     }
     const auto [mean, squares] = moments_of(medians);
     between += squares;
@@ -46,11 +49,12 @@ estimate from_runs(const runs_of_rounds& base, const runs_of_rounds& changed, do
   const double log_ratio = centre_of(changed) - centre_of(base);
   const auto runs = static_cast<double>(base.size() + changed.size());
   const double known = runs - 2;
-  // The guess is about other rows, so it fades quickly as this row's own history grows.
-  const double guess = within / runs + drift * drift / (1 + known * known);
+  // The guess is about other rows, so it fades as this row's own history grows.
+  const double guess = within / runs + drift * drift / (1 + known);
   const double variance = (weight_of_guess * guess + between) / (weight_of_guess + known) + least_drift * least_drift;
   const double sides = 1 / static_cast<double>(base.size()) + 1 / static_cast<double>(changed.size());
-  return {log_ratio, std::sqrt(std::max(variance, known > 0 ? between / known : 0) * sides), known + weight_of_guess};
+  return {log_ratio, std::sqrt(std::max(variance, known > 0 ? between / known : 0) * sides),
+          std::min(known + weight_of_guess, most_freedom)};
 }
 
 double drift_across_rows(std::vector<double> log_ratios) {
@@ -81,7 +85,7 @@ judgement judge(const estimate& found, double threshold, double alpha) {
     // If it is no more than noise, the truth is nearer to 1 than the estimate is.
     const double room = size > limit ? size : std::max(limit - size, limit / 4);
     const double in_the_end =
-        found.degrees_of_freedom < 1 ? widest : t_quantile(4 * found.degrees_of_freedom, alpha) * found.standard_error;
+        found.degrees_of_freedom < 1 ? widest : t_quantile(2 * found.degrees_of_freedom, alpha) * found.standard_error;
     result.data_needed = std::clamp(std::pow(in_the_end / room, 2), 2.0, 1000.0);
   }
   return result;

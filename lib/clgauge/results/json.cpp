@@ -67,15 +67,16 @@ static void from_json(const json& in, tuning_report::trial& trial) {
 
 CLGAUGE_JSON(tuning_report, variants, tried, ranking, rejected)
 
-void to_json(json& out, const measurement& row) {
-  out = {{"name", row.name},
-         {"run_name", row.name},
-         {"run_type", "iteration"},
-         {"threads", 1},
-         {"iterations", row.iterations},
-         {"real_time", row.real_time()},
-         {"cpu_time", row.cpu_time},
-         {"time_unit", "ns"}};
+void to_json(json& whole, const measurement& row) {
+  // Apart from `whole`, which is still under construction and would leak if this threw.
+  json out = {{"name", row.name},
+              {"run_name", row.name},
+              {"run_type", "iteration"},
+              {"threads", 1},
+              {"iterations", row.iterations},
+              {"real_time", row.real_time()},
+              {"cpu_time", row.cpu_time},
+              {"time_unit", "ns"}};
   write_unless_empty(out, "per", row.per);
   write_unless_empty(out, "bytes_per_second", row.per_second(row.bytes));
   write_unless_empty(out, "flops_per_second", row.per_second(row.flops));
@@ -102,6 +103,7 @@ void to_json(json& out, const measurement& row) {
   write_field(out, "tuning", row.tuning);
   out["check"] = row.check;
   require_finite(out);
+  whole = std::move(out);
 }
 
 void from_json(const json& in, measurement& row) {

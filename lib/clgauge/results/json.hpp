@@ -24,7 +24,7 @@ void to_json(json& out, const variant& chosen);
 void from_json(const json& in, variant& chosen);
 void to_json(json& out, const check_report& report);
 void from_json(const json& in, check_report& report);
-void to_json(json& out, const measurement& row);
+void to_json(json& whole, const measurement& row);
 void from_json(const json& in, measurement& row);
 void to_json(json& out, const unmeasured_row& row);
 void from_json(const json& in, unmeasured_row& row);
