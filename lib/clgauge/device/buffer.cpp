@@ -38,7 +38,7 @@ void device_region::scan(const visitor& visit) const {
   const auto fetch = [&](std::size_t offset) {
     const auto piece = piece_at(offset);
     // What an earlier reading left here must not pass for the result of one that the driver dropped.
-    for (std::size_t at = 0; at < piece.size(); at += 256 * kibi) piece[at] = ~piece[at];
+    for (std::size_t at = 0; at < piece.size(); at += 4 * kibi) piece[at] = ~piece[at];
     owner_.queue().enqueue_read_buffer_async(buffer_, offset, piece.size(), piece.data());
     owner_.queue().flush();
   };
