@@ -193,6 +193,7 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
                            "  clgauge init saxpy.cl", parsed, raw);
   const auto [ab, compare, history] = add_gate_commands(app, parsed, raw);
   app.add_subcommand("tabulate", "Show result files side by side");
+  app.add_subcommand("report", "Write one self-contained HTML page, with plots, from result files");
   for (auto* command : {run, list, check}) add_row_options(*command, parsed, raw);
   for (auto* command : {run, list}) add_measuring_options(*command, parsed, raw);
   check->add_option("--show", parsed.show, "Print the first N inputs and outputs")
@@ -208,9 +209,9 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
 
   arguments.erase(arguments.begin());
   const auto first = arguments.empty() ? "" : arguments.front();
-  const std::vector<std::string> commands{"run", "devices", "list",    "check",   "init",
-                                          "ab",  "compare", "history", "tabulate"};
-  if (first == "tabulate") {
+  const std::vector<std::string> commands{"run", "devices", "list",    "check",    "init",
+                                          "ab",  "compare", "history", "tabulate", "report"};
+  if (first == "tabulate" || first == "report") {
     parsed.what = command::script;
     return parsed;
   }

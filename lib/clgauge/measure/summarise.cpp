@@ -70,6 +70,8 @@ measurement summarise(std::span<const sample> samples, const work& declared, con
   row.bytes = declared.bytes / declared.units;
   row.flops = declared.flops / declared.units;
   row.ops = declared.ops / declared.units;
+  row.inputs = declared.inputs;
+  row.outputs = declared.outputs;
   row.per = declared.unit;
   row.label = declared.label;
   row.flop_type = declared.flop_type;

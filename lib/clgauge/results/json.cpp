@@ -98,6 +98,8 @@ void to_json(json& whole, const measurement& row) {
   write_unless_empty(out["work"], "flops", row.flops);
   write_unless_empty(out["work"], "ops", row.ops);
   write_unless_empty(out["work"], "flop_type", row.flop_type);
+  write_unless_empty(out["work"], "inputs", row.inputs);
+  write_unless_empty(out["work"], "outputs", row.outputs);
   write_field(out, "roofline", row.limit);
   write_unless_empty(out, "variant", row.chosen);
   write_field(out, "tuning", row.tuning);
@@ -127,6 +129,8 @@ void from_json(const json& in, measurement& row) {
   read_field(in.at("work"), "flops", row.flops);
   read_field(in.at("work"), "ops", row.ops);
   read_field(in.at("work"), "flop_type", row.flop_type);
+  read_field(in.at("work"), "inputs", row.inputs);
+  read_field(in.at("work"), "outputs", row.outputs);
   read_field(in, "roofline", row.limit);
   read_field(in, "variant", row.chosen);
   read_field(in, "tuning", row.tuning);

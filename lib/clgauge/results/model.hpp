@@ -48,7 +48,8 @@ struct measurement {
   std::map<std::string, double> phases;
 
   double bytes = 0, flops = 0, ops = 0;
-  std::string per;  ///< the unit of work, where that is not one launch or transfer
+  std::vector<std::size_t> inputs, outputs;  ///< the bytes of each of a kernel's arrays
+  std::string per;                           ///< the unit of work, where that is not one launch or transfer
   std::string label;
   std::string flop_type;
   bool fits_cache = false;

@@ -42,8 +42,12 @@ class kernel_workload final : public workload {
     amount.flop_type = "fp32";
     for (std::size_t at = 0; at < plan.arguments.size(); ++at) {
       const auto& declared = task_.file.arguments[at];
-      if (declared.in_device_memory()) amount.footprint += plan.arguments[at].bytes;
       if (declared.type.scalar == scalar_type::f64) amount.flop_type = "fp64";
+      if (!declared.in_device_memory()) continue;
+      const auto bytes = plan.arguments[at].bytes;
+      amount.footprint += bytes;
+      if (task_.inputs[at]) amount.inputs.push_back(bytes);
+      if (!declared.expect.empty()) amount.outputs.push_back(bytes);
     }
     return amount;
   }

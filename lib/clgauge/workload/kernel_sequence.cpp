@@ -38,7 +38,9 @@ compute::buffer kernel_sequence::add(const std::string& name, value_type type, s
     added.initial = bench_.input(contents.hex(), initial.size(),
                                  [&](std::span<std::byte> into) { copy_bytes(initial, into.data()); });
     added.memory->assign(initial);
+    amount.inputs.push_back(initial.size());
   }
+  if (!expected.empty()) amount.outputs.push_back(expected.size());
   amount.bytes += static_cast<double>(initial.size() + expected.size());
   if (type.scalar == scalar_type::f64) amount.flop_type = "fp64";
   return buffer;

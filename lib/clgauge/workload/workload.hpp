@@ -35,6 +35,8 @@ struct work {
   std::size_t footprint = 0;
   bool cold = false;  ///< meaningless unless the cache is flushed first
   variant chosen;
+  /// The bytes of each array that a kernel would need from the host, and of each that it would send back.
+  std::vector<std::size_t> inputs, outputs;
 };
 
 /// The commands of one unit of work. The unit is over when all of their events are.
