@@ -1,7 +1,7 @@
-"""What `clgauge tabulate` runs: this file and its package, as an archive inside the program."""
+"""What `clgauge tabulate` and `clgauge report` run: this file and its package, as an archive inside the program."""
 
 import sys
 
-from clgauge_scripts import tabulate
+from clgauge_scripts import report, tabulate
 
-sys.exit({"tabulate": tabulate.main}[sys.argv[1]](sys.argv[2:]))
+sys.exit({"tabulate": tabulate.main, "report": report.main}[sys.argv[1]](sys.argv[2:]))

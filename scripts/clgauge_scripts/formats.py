@@ -4,6 +4,8 @@ import csv
 import io
 import re
 import unicodedata
+from functools import lru_cache
+from typing import Iterable
 
 Table = list[list[str]]
 
@@ -25,8 +27,41 @@ def format_rate(per_second: float, unit: str) -> str:
     return _scaled(per_second, ["", "k", "M", "G", "T", "P"], unit)
 
 
+def _without_zeros(text: str) -> str:
+    return re.sub(r"\.0+ |(?<=\.[1-9])0 ", " ", text)
+
+
+def round_time(nanoseconds: float) -> str:
+    """For a tick: 2 µs, not 2.00 µs."""
+    return _without_zeros(format_time(nanoseconds))
+
+
+def round_rate(per_second: float, unit: str) -> str:
+    return _without_zeros(format_rate(per_second, unit))
+
+
+def format_size(count: int, unit: str = "") -> str:
+    """In powers of 1024, where that is exact."""
+    for power, prefix in (40, "T"), (30, "G"), (20, "M"), (10, "K"):
+        if count > 0 and count % 2**power == 0:
+            return f"{count >> power} {prefix}i{unit}" if unit else f"{count >> power}{prefix}"
+    return f"{count} {unit}".strip()
+
+
+def format_speedup(ratio: float) -> str:
+    return f"{ratio:.0f}×" if ratio >= 9.995 else f"{ratio:.2f}×" if ratio >= 0.1 else f"{ratio:#.2g}×"
+
+
+def format_change(ratio: float) -> str:
+    return f"{ratio - 1:+.1%}" if ratio < 10 else format_speedup(ratio)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
 def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _width(text: str) -> int:
@@ -35,20 +70,20 @@ def _width(text: str) -> int:
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
-def _padded(table: Table) -> Table:
-    """The first column to the left, the others to the right."""
+def _padded(table: Table, left: int) -> Table:
+    """So many columns to the left, the others to the right."""
     widths = [max(3, *map(_width, column)) for column in zip(*table)]
     return [
         [
-            cell + " " * (width - _width(cell)) if at == 0 else " " * (width - _width(cell)) + cell
+            cell + " " * (width - _width(cell)) if at < left else " " * (width - _width(cell)) + cell
             for at, (cell, width) in enumerate(zip(line, widths))
         ]
         for line in table
     ]
 
 
-def as_text(table: Table) -> str:
-    lines = _padded([[printable(cell) for cell in line] for line in table])
+def as_text(table: Table, left: int = 1) -> str:
+    lines = _padded([[printable(cell) for cell in line] for line in table], left)
     return "".join("  ".join(line).rstrip() + "\n" for line in lines)
 
 
@@ -57,19 +92,20 @@ def _markdown_cell(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)", r"\\\g<0>", printable(text))
 
 
-def as_markdown(table: Table) -> str:
-    lines = _padded([[_markdown_cell(cell) for cell in line] for line in table])
-    rule = ["-" * (_width(cell) - 1) + (":" if at else "-") for at, cell in enumerate(lines[0])]
+def as_markdown(table: Table, left: int = 1) -> str:
+    lines = _padded([[_markdown_cell(cell) for cell in line] for line in table], left)
+    rule = ["-" * (_width(cell) - 1) + ("-" if at < left else ":") for at, cell in enumerate(lines[0])]
     return "".join(f"| {' | '.join(line)} |\n" for line in [lines[0], rule, *lines[1:]])
 
 
+@lru_cache(maxsize=4096)
 def _csv_cell(text: str) -> str:
     """A spreadsheet would run a cell that begins like a formula."""
     plain = printable(text).strip()
     return "'" + plain if plain.startswith(("=", "+", "-", "@")) else plain
 
 
-def as_csv(table: Table) -> str:
+def as_csv(table: Iterable[list[str]]) -> str:
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerows([_csv_cell(cell) for cell in line] for line in table)
     return out.getvalue()

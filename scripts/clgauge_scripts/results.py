@@ -1,137 +1,151 @@
-"""Reads result files: the only Python that knows their format."""
+"""Result files: the only Python that knows their format. Times are in nanoseconds."""
 
-import json
-import math
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Callable, Iterable
+from typing import Any, Mapping, NamedTuple, Optional
 
 NEWEST_FORMAT = 1
-MAX_FILE_BYTES = 256 * 2**20
-RATE_UNITS = {"bytes_per_second": "B/s", "flops_per_second": "FLOP/s", "ops_per_second": "OP/s"}
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
+FAULTS = ("wrong", "failed", "crashed", "timed_out")
 
 
-class InputError(Exception):
-    """A file or an option is at fault. The message names it."""
-
-
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """One row of one run. Only a status of "ok" comes with figures."""
 
     status: str
-    time_ns: float = 0.0
-    rate: float = 0.0
-    rate_unit: str = ""
-    label: str = ""
-    bad_clock: bool = False
+    reason: str = ""
+    time: float = 0.0
+    low: float = 0.0
+    high: float = 0.0
+    host_time: float = 0.0
+    queue_time: float = 0.0
+    timer: str = ""
+    clock_fault: str = ""
     unstable: bool = False
+    label: str = ""
+    rates: Mapping[str, float] = {}  # by unit
+    flop_type: str = ""
+    phases: Mapping[str, float] = {}
+    arrays: Optional[tuple[list[float], list[float]]] = None  # the bytes of a kernel's inputs, and of its outputs
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+    @property
+    def unit(self) -> str:
+        """Bytes are the rate to show unless the row does several operations for each of them."""
+        return max(self.rates, key=lambda unit: self.rates[unit] * (4 if unit == "B/s" else 1), default="")
+
+    def speedup(self, base: "Row") -> float:
+        """A time by the host, from a device whose clock failed, is not held against an event's."""
+        same_clock = bool(self.clock_fault) == bool(base.clock_fault)
+        return base.time / self.time if same_clock else base.host_time / self.host_time
 
 
-@dataclass(frozen=True)
+class Model(NamedTuple):
+    """What identical devices have in common."""
+
+    name: str
+    platform: str
+    driver: str
+    type: str
+    compute_units: int
+
+
+@dataclass(frozen=True, eq=False)
 class Run:
     path: Path
-    device: str
-    driver: str
-    address: str
+    model: Model
+    platform_index: int
+    device_index: int
+    pci_address: str
     host: str
     date: str
+    label: str
     complete: bool
     rows: dict[str, Row]
 
+    @property
+    def address(self) -> str:
+        return f"{self.platform_index}:{self.device_index}"
 
-def _positive(entry: dict[str, Any], key: str) -> float:
-    value = entry[key]
-    if isinstance(value, bool) or not isinstance(value, (int, float)) or not 0 < value < math.inf:
-        raise ValueError(f"{key} of {entry['name']} is {value!r}, not a positive number")
+    @property
+    def card(self) -> str:
+        """Tells a device from its like. A scheduler may show each job its own card as 0:0, but not on one bus."""
+        return f"{self.host} {self.pci_address or self.address}"
+
+
+def positive(value: Any, key: str, name: str) -> float:
+    if type(value) not in (float, int) or not 1e-30 < value < 1e30:
+        raise ValueError(f"{key} of {name} is {value!r:.40}, not a positive number below 1e30")
     return float(value)
 
 
 def _measured(entry: dict[str, Any]) -> Row:
-    rates = {key: _positive(entry, key) for key in RATE_UNITS if key in entry}
-    # Bytes are the rate to show unless the row does several operations for each of them.
-    key = max(rates, key=lambda name: rates[name] * (4 if name == "bytes_per_second" else 1), default="")
+    name, scale, work = entry["name"], NANOSECONDS[entry["time_unit"]], entry.get("work", {})
+    time = positive(entry["real_time"], "real_time", name)
+    low, high = entry.get("interval", (time, time))
+    units = ("bytes_per_second", "B/s"), ("flops_per_second", "FLOP/s"), ("ops_per_second", "OP/s")
+    arrays = None
+    if "outputs" in work:
+        inputs = [positive(size, "an input", name) for size in work.get("inputs", [])]
+        arrays = inputs, [positive(size, "an output", name) for size in work["outputs"]]
     return Row(
         status="ok",
-        time_ns=_positive(entry, "real_time") * NANOSECONDS[entry["time_unit"]],
-        rate=rates.get(key, 0.0),
-        rate_unit=RATE_UNITS.get(key, ""),
-        label=str(entry.get("label", "")),
-        bad_clock="timer_reason" in entry,
+        time=time * scale,
+        # The shortest sample of one round can be too short for the clock.
+        low=min(time, positive(low or time / 1000, "interval", name)) * scale,
+        high=max(time, positive(high, "interval", name)) * scale,
+        host_time=positive(entry.get("host_time", time), "host_time", name) * scale,
+        queue_time=positive(entry["queue_time"], "queue_time", name) * scale if entry.get("queue_time") else 0.0,
+        timer=str(entry.get("timer", "")),
+        clock_fault=str(entry.get("timer_reason", "")),
         unstable=bool(entry.get("unstable")),
+        label=str(entry.get("label", "")),
+        rates={unit: positive(entry[key], key, name) for key, unit in units if key in entry},
+        flop_type=str(work.get("flop_type", "")),
+        phases={key: positive(value, key, name) * scale for key, value in entry.get("phases", {}).items() if value},
+        arrays=arrays,
     )
 
 
-def _run(path: Path, document: Any) -> Run:
-    context = document.get("context") if isinstance(document, dict) else None
-    if not isinstance(context, dict) or "clgauge" not in context:
-        raise ValueError("it is not a clgauge result file")
-    version = context["clgauge"]["format"]
-    if not isinstance(version, int):
-        raise ValueError(f"its format is {version!r}, not a number")
-    if version > NEWEST_FORMAT:
-        raise ValueError(f"it has format {version}, which needs a newer clgauge")
-    pairs = [(str(entry["name"]), _measured(entry)) for entry in document["benchmarks"]]
-    pairs += [(str(entry["name"]), Row(str(entry["status"]))) for entry in document.get("unmeasured", [])]
-    for name, count in Counter(name for name, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f"it has {count} rows called {name}")
-    device = context["device"]
+def _unmeasured(entry: dict[str, Any]) -> Row:
+    row = Row(str(entry["status"]), str(entry.get("reason", "")))
+    if row.ok:
+        raise ValueError(f"{entry['name']} is unmeasured, but its status is ok")
+    return row
+
+
+def read_run(path: Path, document: dict[str, Any]) -> Run:
+    context = document["context"]
+    own, device = context["clgauge"], context["device"]
+    if not isinstance(own["format"], int):
+        raise ValueError(f"its format is {own['format']!r}, not a number")
+    if own["format"] > NEWEST_FORMAT:
+        raise ValueError(f"it has format {own['format']}, which needs a newer clgauge")
+    rows: dict[str, Row] = {}
+    for entries, read in (document["benchmarks"], _measured), (document.get("unmeasured", []), _unmeasured):
+        for entry in entries:
+            name = str(entry["name"])
+            if name in rows:
+                raise ValueError(f"it has 2 rows called {name}")
+            rows[name] = read(entry)
     return Run(
         path=path,
-        device=str(device["name"]),
-        driver=str(device["driver"]),
-        address=f"{device.get('platform_index', 0)}:{device.get('device_index', 0)}",
+        model=Model(
+            name=str(device["name"]),
+            platform=str(device.get("platform", "")),
+            driver=str(device["driver"]),
+            type=str(device.get("type", "")),
+            compute_units=int(device.get("compute_units", 0)),
+        ),
+        platform_index=int(device.get("platform_index", 0)),
+        device_index=int(device.get("device_index", 0)),
+        pci_address=str(device.get("pci_address", "")),
         host=str(context["host_name"]),
         date=str(context["date"]),
-        complete=bool(context["clgauge"]["complete"]),
-        rows=dict(pairs),
+        label=str(own.get("label", "")),
+        complete=bool(own["complete"]),
+        rows=rows,
     )
-
-
-def load_run(path: Path) -> Run:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise ValueError("it is over the limit of 256 MiB")
-        return _run(path, json.loads(data))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: not valid JSON, or cut short: {error.msg}") from error
-    except KeyError as error:
-        raise InputError(f"{path}: {error} is missing or unknown") from error
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def load_runs(paths: Iterable[Path]) -> list[Run]:
-    """A directory stands for the .json files in it."""
-    runs = []
-    for path in paths:
-        files = sorted(path.glob("*.json")) if path.is_dir() else [path]
-        if not files:
-            raise InputError(f"{path} has no .json file")
-        runs += [load_run(file) for file in files]
-    return runs
-
-
-def titles(runs: list[Run]) -> list[str]:
-    """Each run's device, with just as much more as tells it from the others."""
-    names = [run.device for run in runs]
-    details: list[Callable[[Run], str]] = [
-        lambda run: run.driver,
-        lambda run: run.host,
-        lambda run: run.address,
-        lambda run: run.date,
-        lambda run: str(run.path),
-    ]
-    for detail in details:
-        seen: dict[str, set[str]] = {}
-        for name, run in zip(names, runs):
-            seen.setdefault(name, set()).add(detail(run))
-        names = [f"{name}, {detail(run)}" if len(seen[name]) > 1 else name for name, run in zip(names, runs)]
-    return [name if run.complete else f"{name} (incomplete)" for name, run in zip(names, runs)]

@@ -1,6 +1,10 @@
+import sys
+from pathlib import Path
+
 import pytest
 
 pytest.register_assert_rewrite("support")
+sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
 
 
 @pytest.fixture(autouse=True)

@@ -5,6 +5,8 @@ import os
 import subprocess
 from pathlib import Path
 
+import jsonschema
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLGAUGE_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "clgauge"
@@ -34,9 +36,20 @@ def _refuse(constant):
     raise AssertionError(f"{constant} is not JSON")
 
 
+def _closed(schema):
+    """Readers must allow unknown keys, but what this build writes must all be in the schema."""
+    return {"additionalProperties": False, **schema} if "properties" in schema else schema
+
+
+SCHEMA = jsonschema.Draft202012Validator(
+    json.loads((ROOT / "docs/result.schema.json").read_text(), object_hook=_closed)
+)
+
+
 class Result:
     def __init__(self, text):
         self.document = json.loads(text, parse_constant=_refuse)
+        SCHEMA.validate(self.document)
         self.context = self.document["context"]
         self.rows = {row["name"]: row for row in self.document["benchmarks"]}
         self.unmeasured = {row["name"]: row for row in self.document["unmeasured"]}

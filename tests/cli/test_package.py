@@ -17,6 +17,7 @@ def run(*command):
 def assert_works_alone(program):
     assert "kernel/add/tuned/1024" in measure("--filter", "add/tuned/1024", program=program).rows
     assert "kernel/add/tuned/1024" in clgauge("tabulate", "result.json", program=program).stdout
+    assert "<svg" in clgauge("report", "result.json", "--out", "-", program=program).stdout
     # Neither kernels nor scripts can be coming from the checkout if the program does not know where that is.
     assert str(ROOT).encode() not in program.read_bytes()
 

@@ -2,34 +2,17 @@
 
 import csv
 import io
-import json
+import random
 import re
 from pathlib import Path
 
+import pandas
 import pytest
 
+from made_up import cluster, device, row, write
 from support import ROOT, clgauge
 
 REFERENCE = ROOT / "results/reference"
-
-
-def write(name, device, rows, unmeasured=(), **own):
-    Path(name).write_text(
-        json.dumps(
-            {
-                "context": {
-                    "date": "2027-01-01",
-                    "host_name": "h",
-                    "clgauge": {"format": 1, "complete": True, **own},
-                    "device": {"name": device, "driver": "1"},
-                },
-                "benchmarks": [{"time_unit": "ns", **row} for row in rows],
-                "unmeasured": [{"name": name, "status": status} for name, status in unmeasured],
-            },
-            indent=1,
-        )
-    )
-    return name
 
 
 @pytest.fixture
@@ -103,3 +86,123 @@ def test_the_reference_results_open_whole():
     lines = list(csv.reader(io.StringIO(clgauge("tabulate", REFERENCE, "--format", "csv").stdout)))
     assert len(lines[0]) == 2 + len(list(REFERENCE.glob("*.json"))) > 3 and len(lines) > 200
     assert not {"", "wrong", "failed", "crashed", "timed_out"} & {cell for line in lines for cell in line}
+
+
+def lines_of(*arguments, **options):
+    return [re.split(r"  +", line) for line in clgauge("tabulate", *arguments, **options).stdout.splitlines() if line]
+
+
+@pytest.fixture
+def pair():
+    mul = "kernel/mul/plain/1024"
+    slow = [row(mul, 4000, bytes=12000, flops=1000, host_time=5000), row("peak/fp32", 100, flops=1e9)]
+    write("slow.json", "Slow", slow, label="v1")
+    write("fast.json", "Fast", [row(mul, 1000, bytes=12000, flops=1000, host_time=10000)], type="gpu")
+    return "fast.json", "slow.json"
+
+
+@pytest.mark.parametrize("baseline", ["slow.json", "./slow.json", "cpu", "v1", "sLo", "Slow"])
+def test_the_baseline_comes_first_and_the_others_get_ratios(pair, baseline):
+    assert lines_of(*pair, "--baseline", baseline)[:3] == [
+        ["row", "Slow", "Fast", "ratio"],
+        ["kernel/mul/plain/1024", "3.00 GB/s", "12.0 GB/s", "4.00×"],
+        ["peak/fp32", "10.0 PFLOP/s", "-", "-"],
+    ]
+
+
+def test_a_baseline_need_not_be_among_the_files_but_must_be_one_column(pair):
+    assert lines_of("fast.json", "--baseline", "slow.json") == lines_of(*pair, "--baseline", "cpu")
+    for wanted, cause in ("s", "several columns: Fast; Slow"), ("x.json", "none of the columns"), (".", "2 columns"):
+        assert cause in clgauge("tabulate", *pair, "--baseline", wanted, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "metric, cells",
+    [
+        ("time", ["4.00 µs", "1.00 µs", "4.00×"]),
+        ("host_time", ["5.00 µs", "10.0 µs", "0.50×"]),
+        ("flops", ["250 MFLOP/s", "1.00 GFLOP/s", "4.00×"]),
+        ("bytes", ["3.00 GB/s", "12.0 GB/s", "4.00×"]),
+    ],
+)
+def test_metrics(pair, metric, cells):
+    assert lines_of(*pair, "--baseline", "cpu", "--metric", metric)[1][1:] == cells
+
+
+def test_a_ratio_never_holds_a_failed_clock_against_events(pair):
+    write("fast.json", "Fast", [row("kernel/mul/plain/1024", 2500, timer="host", timer_reason="constant")])
+    assert lines_of(*pair, "--baseline", "Slow")[1][2:] == ["†2.50 µs", "2.00×"]
+
+
+def test_the_summary_has_the_ceilings_and_each_kernel_at_its_best():
+    write("small.json", "Small", [row("transfer/write/pinned/1024", 5)])
+    names = [line[0] for line in lines_of(REFERENCE / "h200.json", "small.json", "--summary")]
+    assert {"transfer/write/pinned/16777216", "peak/fp32", "dispatch/launch", "kernel/dot/tuned/16777216"} < set(names)
+    assert len(names) < 40 and not any("plain" in name or name.endswith("/1024") for name in names)
+    assert lines_of("small.json", REFERENCE, "--summary", "-f", "pageable")[1][0] == "transfer/read/pageable/16777216"
+
+
+def test_pandas_reads_tidy_csv_as_it_is(files, pair):
+    done = clgauge("tabulate", *files, *pair, "--format", "tidy", "--baseline", "slow.json")
+    frame = pandas.read_csv(io.StringIO(done.stdout)).set_index(["file", "name"])
+    assert len(frame) == 8 and frame.index.is_unique
+    assert {frame[key].dtype.kind for key in ["size", "time_ns", "bytes_per_second", "speedup"]} == {"f"}
+    assert {frame[key].dtype.kind for key in ["complete", "unstable", "outlier"]} == {"b"}
+    fast, wrong = frame.loc["fast.json", "kernel/mul/plain/1024"], frame.loc["b.json", "kernel/k/plain/1024"]
+    assert list(fast[["subject", "way", "size", "time_ns", "bytes_per_second", "speedup"]]) == [
+        "mul",
+        "plain",
+        1024,
+        1000,
+        12e9,
+        4,
+    ]
+    assert wrong.status == "wrong" and pandas.isna(wrong.time_ns) and wrong.device == "'=Two|<b>"
+
+
+def test_identical_devices_share_a_column_and_the_slow_link_stands_out():
+    cluster("nodes", 40, slow_link=17, wrong=23)
+    lines = lines_of("nodes", device("other.json", "Card", 1, driver="2"), "--summary")
+    assert lines[0] == ["row", "Card, 1 (40 runs)", "Card, 2"]
+    wrong, slow = [line for line in lines if line[0].startswith("node")]
+    assert (wrong[0], wrong[3], wrong[4]) == ("node23 0:0", "kernel/mul/plain/1024", "wrong")
+    assert (slow[0], slow[2]) == ("node17 0:0", "2 transfer") and 0.45 < float(slow[-1][:-1]) < 0.55
+    assert len(lines_of("nodes", "--each")[0]) == 41
+    assert len(clgauge("tabulate", "nodes", "--format", "csv").stdout.splitlines()[0].split('","')) == 40
+    frame = pandas.read_csv(io.StringIO(clgauge("tabulate", "nodes", "--format", "tidy").stdout))
+    assert set(frame[frame.outlier].host) == {"node17", "node23"}
+
+
+def test_a_few_runs_of_one_card_stay_apart_and_a_file_counts_once():
+    runs = [device(f"{at}.json", "Card", 1, date=f"2027-01-0{at}") for at in (1, 2, 3)]
+    assert lines_of(*runs, ".", runs[0])[0] == ["row", *(f"Card, 2027-01-0{at}" for at in (1, 2, 3))]
+
+
+def test_noise_alone_seldom_makes_an_outlier_and_half_the_rate_always_does():
+    from clgauge_scripts import inputs, outliers
+
+    def found(directory, count, **options):
+        runs = inputs.load([cluster(directory, count, seed=count, noise=0.03, **options)]).runs
+        return [outlier.findings[0].run.host for outlier in outliers.find_outliers(runs, list(runs[0].rows))]
+
+    counts = [3, 4, 5, 6, 8, 12, 20, 50, 100]
+    assert not [host for count in counts for host in found(f"fine{count}", count)]
+    assert all(found(f"slow{count}", count, slow_link=1) == ["node1"] for count in counts)
+
+
+def test_damage_anywhere_in_a_file_gives_its_name_or_a_table_but_no_crash(capfd):
+    from clgauge_scripts import tabulate
+
+    chance = random.Random(7)
+    cluster("nodes", 3)
+    text = Path(device("x.json", "Other", 3, type="cpu")).read_text()
+    values = list(re.finditer(r'-?[0-9][0-9.e+]*|"[^"]*"|\[[^]{]*\]|\{[^{}]*\}', text))
+    codes = set()
+    for _ in range(300):
+        at = chance.choice(values)
+        damage = chance.choice(["null", "-1", "0", "1e999", '""', '"\\ud800"', "[]", "{}", "true", "[[]]", "9" * 400])
+        Path("x.json").write_text(damage.join([text[: at.start()], text[slice(at.end(), None)]]))
+        code = tabulate.main(["x.json", "nodes", chance.choice(["--summary", "--offload", "--format=tidy"])])
+        assert code == 0 or "x.json" in capfd.readouterr().err
+        codes.add(code)
+    assert codes == {0, 2}

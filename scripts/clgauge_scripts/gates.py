@@ -1,0 +1,100 @@
+"""What `clgauge ab`, `compare` and `history` decided, from their JSON. Times are in nanoseconds."""
+
+from typing import Any, NamedTuple, Optional
+
+from .results import Run, positive
+
+
+class Judgement(NamedTuple):
+    """Ratios are of the new time to the base's."""
+
+    ratio: float
+    low: float
+    high: float
+    base_time: float
+    new_time: float
+    threshold: float
+
+
+class Verdict(NamedTuple):
+    name: str
+    word: str
+    fails: bool
+    note: str
+    judged: Optional[Judgement]
+
+
+class Comparison(NamedTuple):
+    device: str
+    differences: list[str]
+    complete: bool
+    verdicts: list[Verdict]
+
+
+class Gate(NamedTuple):
+    file: str
+    passed: bool
+    comparisons: list[Comparison]
+
+
+class Change(NamedTuple):
+    device: str
+    name: str
+    date: str
+    label: str
+    before: float
+    after: float
+    note: str
+
+
+def device_key(run: Run) -> str:
+    """What a history calls the run's device."""
+    return f"{run.model.name} #{run.device_index}" if run.device_index else run.model.name
+
+
+def _require_known(version: Any) -> None:
+    if version != 1:
+        raise ValueError(f"it has format {version!r:.40}, which needs a newer clgauge")
+
+
+def _verdict(row: dict[str, Any]) -> Verdict:
+    name, judged = str(row["name"]), None
+    if "ratio" in row:
+        # Few processes that scatter widely give an interval that is past what a number holds.
+        low, high = (min(max(end, 1e-9), 1e9) for end in (row["interval"][0], row["interval"][1] or 1e9))
+        ratio, base, new = (positive(row[key], key, name) for key in ("ratio", "base_time", "new_time"))
+        threshold = positive(row["threshold"] or 1e-9, "threshold", name)
+        judged = Judgement(
+            ratio, positive(low, "interval", name), positive(high, "interval", name), base, new, threshold
+        )
+    return Verdict(name, str(row["verdict"]), bool(row["fails"]), str(row["note"]), judged)
+
+
+def read_gate(file: str, document: dict[str, Any]) -> Gate:
+    _require_known(document["clgauge_verdicts"])
+    comparisons = [
+        Comparison(
+            str(each["device"]),
+            [*map(str, each["differences"])],
+            bool(each["complete"]),
+            [*map(_verdict, each["rows"])],
+        )
+        for each in document["devices"]
+    ]
+    return Gate(file, bool(document["passed"]), comparisons)
+
+
+def read_changes(document: dict[str, Any]) -> list[Change]:
+    _require_known(document["clgauge_changes"])
+    return [
+        Change(
+            device=str(each["device"]),
+            name=str(each["name"]),
+            date=str(each["date"]),
+            label=str(each["label"]),
+            before=positive(each["before"], "before", each["name"]),
+            after=positive(each["after"], "after", each["name"]),
+            note=str(each["note"]),
+        )
+        for each in document["changes"]
+    ]

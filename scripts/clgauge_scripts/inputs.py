@@ -1,0 +1,71 @@
+"""Reads the files that a command names, and names the one that is at fault."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Iterable, Optional
+
+from .gates import Change, Gate, read_changes, read_gate
+from .results import Run, read_run
+
+MAX_FILE_BYTES = 256 * 2**20
+
+
+class InputError(Exception):
+    """A file or an option is at fault. The message names it."""
+
+
+@dataclass
+class Inputs:
+    runs: list[Run] = field(default_factory=list)
+    gates: list[Gate] = field(default_factory=list)
+    changes: Optional[list[Change]] = None  # a history that found none has an empty list
+    files: set[Path] = field(default_factory=set)
+
+
+def files_of(path: Path) -> list[Path]:
+    """A directory stands for the .json files in it."""
+    files = sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]
+    if not files:
+        raise InputError(f"{path} has no .json file")
+    return files
+
+
+def _document(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise ValueError("it is over the limit of 256 MiB")
+    document = json.loads(data)
+    return document if isinstance(document, dict) else {}
+
+
+def _add(path: Path, inputs: Inputs) -> None:
+    document = _document(path)
+    if "clgauge_verdicts" in document:
+        inputs.gates.append(read_gate(path.name, document))
+    elif "clgauge_changes" in document:
+        inputs.changes = [*(inputs.changes or []), *read_changes(document)]
+    elif "clgauge" in document.get("context", {}):
+        inputs.runs.append(read_run(path, document))
+    else:
+        raise ValueError("it is not a clgauge result file")
+
+
+def load(paths: Iterable[Path]) -> Inputs:
+    """A file that is named twice counts once."""
+    inputs = Inputs()
+    for path in [file for path in paths for file in files_of(path)]:
+        try:
+            if path.resolve() not in inputs.files:
+                _add(path, inputs)
+            inputs.files.add(path.resolve())
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from error
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}:{error.lineno}: not valid JSON, or cut short: {error.msg}") from error
+        except KeyError as error:
+            raise InputError(f"{path}: {error} is missing or unknown") from error
+        except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RuntimeError) as error:
+            raise InputError(f"{path}: {error}") from error
+    return inputs

@@ -1,0 +1,79 @@
+"""Row names: their parts, their order, and the few rows that stand for a whole run."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import Iterable, NamedTuple
+
+KINDS = ["transfer", "dispatch", "kernel", "pipeline", "peak"]
+
+# By family, in the order in which a summary shows them.
+CEILINGS = {
+    "transfer/write/pinned": "Host to device",
+    "transfer/read/pinned": "Device to host",
+    "transfer/duplex/pinned": "Both ways at once",
+    "peak/global_read": "Memory read",
+    "peak/global_write": "Memory write",
+    "peak/global_read_strided": "Strided read",
+    "peak/global_write_strided": "Strided write",
+    "peak/local_read": "Local memory read",
+    "peak/image_read": "Image read",
+    "peak/memory_latency": "Memory latency",
+    **{f"peak/{kind}": kind for kind in "fp32 fp64 fp16 int8 int16 int24 int32 int64".split()},
+    "peak/int8_dot": "int8 dot product",
+    "dispatch/launch": "Launch latency",
+}
+
+
+class Name(NamedTuple):
+    """kernel/mul/tuned/1024/cold has the kind kernel, the subject mul, the way tuned and the size 1024."""
+
+    family: str
+    kind: str
+    subject: str
+    way: str
+    size: int
+    cold: bool
+
+    @property
+    def topic(self) -> str:
+        """Cold rows are never mixed with warm ones."""
+        return f"{self.subject}, cold cache" if self.cold else self.subject
+
+
+@lru_cache(maxsize=None)
+def parse(name: str) -> Name:
+    sized = re.fullmatch(r"(.*)/([0-9]{1,15})(/cold)?", name, re.DOTALL)
+    family, size, cold = sized.groups() if sized else (name, "0", "")
+    kind, subject, way = [*family.split("/", 2), "", ""][:3]
+    return Name(family, kind, subject, way, int(size), bool(cold))
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    def place(name: str) -> tuple[int, list[str], int, str]:
+        parts = parse(name)
+        return KINDS.index(parts.kind) if parts.kind in KINDS else len(KINDS), parts.family.split("/"), parts.size, name
+
+    return sorted(names, key=place)
+
+
+def largest_sizes(names: "Counter[str]") -> list[str]:
+    """One row of each family: of the sizes that are large enough to show a rate, the one that most devices have."""
+    ranked = sorted(names, key=lambda name: (parse(name).size >= 2**20, names[name], parse(name).size))
+    return in_order({(parse(name).family, parse(name).cold): name for name in ranked}.values())
+
+
+def ceilings(names: "Counter[str]") -> list[str]:
+    places = {family: at for at, family in enumerate(CEILINGS)}
+    chosen = [name for name in largest_sizes(names) if parse(name).family in places or parse(name).kind == "peak"]
+    return sorted(chosen, key=lambda name: places.get(parse(name).family, len(places)))
+
+
+def headlines(names: "Counter[str]") -> list[str]:
+    """The ceilings, each kernel at its best, and the pipelines of the largest size."""
+    largest = {name: parse(name) for name in largest_sizes(names)}
+    # In their order, tuned comes after plain.
+    kernels = {parts.topic: name for name, parts in largest.items() if parts.kind == "kernel"}
+    pipelines = {name: parts.size for name, parts in largest.items() if parts.kind == "pipeline"}
+    size = max(pipelines.values(), default=0)
+    return [*ceilings(names), *kernels.values(), *(name for name in pipelines if pipelines[name] == size)] or [*largest]

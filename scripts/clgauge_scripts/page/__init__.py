@@ -1,0 +1,1 @@
+"""The parts of the report's page. Only this package needs Jinja2 and matplotlib."""

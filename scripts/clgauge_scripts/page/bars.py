@@ -1,0 +1,160 @@
+"""The sections that are bars: pipelines, launch latency and a gate's verdicts."""
+
+import math
+from collections import defaultdict
+from typing import Callable
+
+from ..cells import readable
+from ..formats import counted, format_change, format_size, format_time
+from ..gates import Comparison, Gate, Verdict
+from ..names import parse
+from ..results import Row
+from .plots import ALARM, FAINT, GOOD, INK, Series
+from .section import Bar, Chart, Device, Section, Stretch
+
+PHASES = {
+    "create": "#8e7cc3",
+    "upload": "#3d85c6",
+    "kernel": "#f1a208",
+    "download": "#38a68b",
+    "release": "#c27ba0",
+    "other": "#c3cad3",
+}
+DISPATCH = {
+    "dispatch/launch": "From queued to start",
+    "dispatch/roundtrip": "Enqueue, and wait for the end",
+    "dispatch/batched": "Each launch of a long batch",
+}
+VERDICT_COLOURS = {"slower": ALARM, "faster": GOOD, "same": INK, "inconclusive": FAINT}
+
+
+def _interval(row: Row, longest: float) -> Stretch:
+    return Stretch(
+        row.low / longest, min(row.high / longest, 1), hint=f"{format_time(row.low)} to {format_time(row.high)}"
+    )
+
+
+def _track(rows: list[Row]) -> float:
+    """The time that fills a track. One wide interval does not shrink every bar."""
+    return 1.15 * max(row.time for row in rows)
+
+
+def _stacked(row: Row, longest: float) -> list[Stretch]:
+    """Phases may overlap, and their medians need not add up, so they are scaled to the whole."""
+    phases = row.phases or {"other": row.time}
+    scale, start, parts = row.time / sum(phases.values()) / longest, 0.0, []
+    for phase in [*filter(phases.__contains__, PHASES), *(phase for phase in phases if phase not in PHASES)]:
+        end = start + phases[phase] * scale
+        parts.append(Stretch(start, end, PHASES.get(phase, PHASES["other"]), f"{phase}: {format_time(phases[phase])}"))
+        start = end
+    return parts
+
+
+def _pipeline_bars(devices: list[Device], names: list[str]) -> list[Bar]:
+    rows = {device: {name: row for name in names if (row := device.column.measured(name))} for device in devices}
+    measured = [row for own in rows.values() for row in own.values()]
+    longest = _track(measured) if measured else 0
+    return [
+        Bar(
+            parse(name).way,
+            readable(row, "time"),
+            _stacked(row, longest),
+            _interval(row, longest),
+            heading=None if at else device,
+        )
+        for device, own in rows.items()
+        for at, (name, row) in enumerate(sorted(own.items(), key=lambda pair: pair[1].time))
+    ]
+
+
+def pipelines(devices: list[Device], names: list[str]) -> Section:
+    problems: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name in names:
+        if (parts := parse(name)).kind == "pipeline":
+            problems[parts.topic][parts.size].append(name)
+    sentence = "Each bar is the time from host arrays to a host result, split into its phases, so shorter is better."
+    legend = [Series([], colour, "block", "", phase) for phase, colour in PHASES.items()]
+    section = Section("pipelines", "Pipelines", sentence, legend, folded_title="Smaller sizes")
+    for topic, sizes in problems.items():
+        for size in sorted(sizes, reverse=True):
+            if bars := _pipeline_bars(devices, sizes[size]):
+                overlaps = any(bar.label == "overlapped" for bar in bars)
+                caption = "In overlapped the phases run at once, and are scaled to fit the bar." * overlaps
+                chart = Chart(f"{topic}, {format_size(size)} elements", bars, caption)
+                (section.charts if size == max(sizes) else section.folded).append(chart)
+    section.charts.sort(key=lambda chart: -len(chart.bars))
+    return section
+
+
+def latency(devices: list[Device], names: list[str]) -> Section:
+    charts = []
+    for name in filter(names.__contains__, DISPATCH):
+        rows = {device: row for device in devices if (row := device.column.measured(name))}
+        longest = _track(list(rows.values())) if rows else 0
+        bars = [
+            Bar(
+                "",
+                readable(row),
+                [Stretch(0, row.time / longest, device.colour)],
+                _interval(row, longest),
+                heading=device,
+            )
+            for device, row in rows.items()
+        ]
+        charts += [Chart(DISPATCH[name], bars, name)] * bool(bars)
+    sentence = "Shorter is better: this is what a kernel costs before it does any work."
+    return Section("latency", "Launch latency", sentence, charts=charts)
+
+
+def _verdict_bar(verdict: Verdict, reach: float) -> Bar:
+    note = verdict.note.partition("\n")[0][:300]
+    if not (judged := verdict.judged):
+        return Bar(verdict.name, verdict.word, [], remark=note, alarm=verdict.fails)
+
+    def place(ratio: float) -> float:
+        return min(max(0.5 + math.log(ratio) / reach / 2, 0), 1)
+
+    limit = 1 + judged.threshold
+    band = Stretch(place(1 / limit), place(limit), "#dfe3e8", f"the threshold, {format_change(limit)}")
+    hint = f"{format_change(judged.low)} to {format_change(judged.high)}"
+    interval = Stretch(place(judged.low), place(judged.high), VERDICT_COLOURS.get(verdict.word, INK), hint)
+    remark = f"{format_time(judged.base_time)} → {format_time(judged.new_time)}; {hint}" + f"; {note}" * bool(note)
+    figure = f"{verdict.word}, {format_change(judged.ratio)}"
+    return Bar(
+        verdict.name,
+        figure,
+        [band, Stretch(0.498, 0.502, FAINT)],
+        interval,
+        place(judged.ratio),
+        None,
+        remark,
+        verdict.fails,
+    )
+
+
+def _verdict_chart(gate: Gate, comparison: Comparison, verdicts: list[Verdict]) -> Chart:
+    judged = [verdict.judged for verdict in verdicts if verdict.judged]
+    reach = 1.4 * max(
+        (max(abs(math.log(each.ratio)), math.log(1 + each.threshold), 0.01) for each in judged), default=1
+    )
+    verdicts = sorted(verdicts, key=lambda each: (not each.fails, -each.judged.ratio if each.judged else -math.inf))
+    remarks = [f"{counted(len(verdicts), 'row')} of {gate.file}", *comparison.differences]
+    remarks += ["a run was incomplete"] * (not comparison.complete)
+    return Chart(comparison.device, [_verdict_bar(verdict, reach) for verdict in verdicts], "; ".join(remarks) + ".")
+
+
+def verdicts(gates: list[Gate], wanted: Callable[[str], object]) -> Section:
+    sentence = "A dot is the new time against the base's: to the right is slower, and the grey band is the threshold."
+    legend = [Series([], colour, "o", "", word) for word, colour in VERDICT_COLOURS.items()]
+    section = Section("verdicts", "Verdicts", sentence, legend, folded_title="Rows without a clear change")
+    for gate in gates:
+        for comparison in gate.comparisons:
+            notable: list[Verdict] = []
+            quiet: list[Verdict] = []
+            rows = [each for each in comparison.verdicts if wanted(each.name)]
+            for each in rows:
+                stands_out = each.fails or each.word not in ("same", "inconclusive")
+                (notable if stands_out or len(rows) <= 12 else quiet).append(each)
+            section.charts += [_verdict_chart(gate, comparison, notable)] * bool(notable)
+            section.folded += [_verdict_chart(gate, comparison, quiet)] * bool(quiet)
+    return section

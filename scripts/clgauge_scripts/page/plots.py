@@ -1,0 +1,188 @@
+"""Plots as SVG whose labels are text. They are small, so that a page can wrap them to any width."""
+
+import io
+import math
+import random
+import re
+import warnings
+from dataclasses import dataclass, field
+from typing import Any, Callable, NamedTuple, Optional, Sequence
+
+import matplotlib.style
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from ..formats import printable
+
+# Hues that most colour-blind eyes tell apart. A device has its own marker as well.
+COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #7b3294 #8c6d31".split()
+MARKERS = "os^Dv<>p"
+INK, FAINT, ALARM, GOOD = "#1f2933", "#7b8794", "#c81e1e", "#009e73"
+STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clgauge",
+    "text.parse_math": False,
+    "font.size": 8.5,
+    "text.color": INK,
+    "axes.edgecolor": FAINT,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e7eb",
+    "grid.linewidth": 0.6,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+}
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    low: float
+    high: float
+
+
+class Series(NamedTuple):
+    points: Sequence[Point]
+    colour: str
+    marker: str = ""
+    dashes: str = "-"  # or "--", ":", or "" for no line
+    label: str = ""
+    width: float = 1.3
+
+
+class Axis(NamedTuple):
+    """Ticks are at values, with their labels."""
+
+    low: float
+    high: float
+    ticks: dict[float, str]
+    title: str = ""
+    logarithmic: bool = True
+
+    def place(self, value: float) -> float:
+        # matplotlib's own logarithmic scales take twice as long to draw.
+        return math.log10(value) if self.logarithmic else value
+
+
+class Note(NamedTuple):
+    x: float
+    y: float
+    text: str
+    colour: str = INK
+    beside: bool = False  # to the right of its place; otherwise above it, and towards the middle
+
+
+@dataclass
+class Plot:
+    title: str
+    x: Axis
+    y: Axis
+    series: list[Series]
+    notes: list[Note] = field(default_factory=list)
+    caption: str = ""
+    left: float = 0.68  # inches for the labels of y
+
+
+def log_axis(values: Sequence[float], label: Callable[[float], str], title: str = "", most: int = 9) -> Axis:
+    """A little wider than the values. The roundest ticks come first, then others where `most` would leave room."""
+    low, high = min(values), max(values)
+    margin = max((high / low) ** 0.07, 1.06)
+    low, high = low / margin, high * margin
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    room = math.log(high / low) / most
+    ticks: list[float] = []
+    for steps in [1], [2, 5] if room < math.log(2) else [3], range(2, 10), [tenths / 10 for tenths in range(10, 100)]:
+        for tick in (step * 10.0**power for step in steps for power in powers if len(ticks) < most):
+            if low <= tick <= high and all(abs(math.log(tick / other)) >= room for other in ticks):
+                ticks.append(tick)
+        if len(ticks) >= 3:
+            break
+    return Axis(low, high, {tick: label(tick) for tick in sorted(ticks)}, title)
+
+
+def thinned(values: Sequence[float], most: int) -> Sequence[float]:
+    return values[:: math.ceil(len(values) / most) or 1]
+
+
+def line_through(*corners: tuple[float, float]) -> list[Point]:
+    """Points without intervals."""
+    return [Point(x, y, y, y) for x, y in corners]
+
+
+def scattered(values: Sequence[float], y: float) -> list[Point]:
+    """Dots about the height y, apart enough to be counted."""
+    chance = random.Random(0)
+    return line_through(*((value, y + chance.uniform(-0.25, 0.25)) for value in values))
+
+
+def _draw_series(axes: Any, plot: Plot, series: Series) -> None:
+    xs = [plot.x.place(point.x) for point in series.points]
+    ys, lows, highs = ([plot.y.place(point[at]) for point in series.points] for at in (1, 2, 3))
+    if lows != highs and series.dashes and len(xs) > 1:
+        axes.fill_between(xs, lows, highs, color=series.colour, alpha=0.13, linewidth=0)
+    elif lows != highs:
+        axes.vlines(xs, lows, highs, color=series.colour, linewidth=1)
+    size = 3.5 if series.dashes or len(xs) > 3 else 5.5
+    axes.add_line(
+        Line2D(xs, ys, color=series.colour, marker=series.marker, ls=series.dashes, lw=series.width, ms=size, mew=0)
+    )
+
+
+def _draw(plot: Plot, legend: Optional[Sequence[Series]]) -> Figure:
+    width, height = (6.4, 3.6) if legend is not None else (3.7, 2.75)
+    figure = Figure(figsize=(width, height))
+    bottom = 0.45 if plot.x.title else 0.28
+    axes = figure.add_axes((plot.left / width, bottom / height, 1 - (plot.left + 0.16) / width, 0.97 - bottom / height))
+    for axis, shown, set_limits in (plot.x, axes.xaxis, axes.set_xlim), (plot.y, axes.yaxis, axes.set_ylim):
+        set_limits(axis.place(axis.low), axis.place(axis.high))
+        shown.set_ticks([axis.place(tick) for tick in axis.ticks], [*map(printable, axis.ticks.values())])
+    # With a fixed place for them, matplotlib need not measure every tick to put the titles.
+    axes.xaxis.set_label_coords(0.5, -0.26 / (height - bottom))
+    axes.yaxis.set_label_coords(0, 0)
+    axes.set_title(printable(plot.title) if legend is not None else "", y=1, fontweight="bold")
+    axes.set_xlabel(plot.x.title, color=FAINT)
+    for series in plot.series:
+        _draw_series(axes, plot, series)
+    middle = (plot.x.place(plot.x.low) + plot.x.place(plot.x.high)) / 2
+    for note in plot.notes:
+        x, y = plot.x.place(note.x), plot.y.place(note.y)
+        side, gap = ("left", 5) if x < middle or note.beside else ("right", -5)
+        axes.annotate(
+            printable(note.text),
+            (x, y),
+            (gap, -2.5 if note.beside else 3),
+            textcoords="offset points",
+            ha=side,
+            color=note.colour,
+            size=7.5,
+        )
+    if legend:
+        keys = [Line2D([], [], color=each.colour, marker=each.marker, ls=each.dashes, mew=0, ms=5) for each in legend]
+        drawn = axes.legend(keys, ["key"] * len(keys), loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False)
+        # Given at once, a label that starts with an underscore would be left out.
+        for text, each in zip(drawn.get_texts(), legend):
+            text.set_text(printable(each.label))
+    return figure
+
+
+def _svg(plot: Plot, legend: Optional[Sequence[Series]], **options: Any) -> str:
+    out = io.StringIO()
+    # The default style comes first, so that a user's matplotlibrc cannot send the names through TeX.
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        # It is the viewer's fonts that draw the text.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        _draw(plot, legend).savefig(out, format="svg", metadata=metadata, **options)
+    return out.getvalue()
+
+
+def inline_svg(plot: Plot) -> str:
+    """For a page, which has its own title and legend for it, and in which an id may stand only once."""
+    return re.sub(r'<g id="[^"]*"', "<g", "<svg" + _svg(plot, None).partition("<svg")[2])
+
+
+def svg_file(plot: Plot, legend: Sequence[Series]) -> str:
+    return _svg(plot, legend, bbox_inches="tight")

@@ -1,0 +1,106 @@
+"""Puts the page together."""
+
+import pkgutil
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from .. import offload
+from ..cells import MARKS
+from ..command import Selection
+from ..formats import counted, format_change, format_time, printable
+from ..outliers import OUTLIER_HEADINGS, find_outliers
+from ..results import FAULTS
+from . import bars, curves, fleet, tables
+from .plots import COLOURS, inline_svg
+from .roofline import roofline
+from .section import Device, Section
+
+
+def _plotted(selection: Selection) -> list[Device]:
+    """As many columns as there are colours: the base of the offload answers, and those with the most runs."""
+    if not selection.columns:
+        return []
+    base = selection.baseline or offload.usual_base(selection.columns)
+    chosen = sorted(selection.columns, key=lambda column: (column is not base, -len(column.runs)))[: len(COLOURS)]
+    return [Device(column, at) for at, column in enumerate(filter(chosen.__contains__, selection.columns))]
+
+
+def _template(name: str) -> str:
+    return (pkgutil.get_data(__package__, name) or b"").decode()
+
+
+def _as_text(value: Any) -> Any:
+    return printable(value) if type(value) is str else value
+
+
+def _devices(selection: Selection) -> tuple[dict[str, Any], list[Section]]:
+    """What the result files give: the template's values, and the sections."""
+    columns, names, devices = selection.columns, selection.names, _plotted(selection)
+    if not columns:
+        return {"columns": []}, []
+    base = selection.baseline or offload.usual_base(columns)
+    outliers = find_outliers(selection.inputs.runs, names)
+    statuses = tables.status_counts(columns, names)
+    lines = tables.ceiling_lines(columns, names, selection.baseline)
+    figures = [cell.figure for line in lines for cell in line.cells]
+    faults, lesser = tables.troubles(columns, names)
+    matches, other_matches = tables.matches(columns, [device.column for device in devices], base, names)
+    rivals = [match.rival for match in matches]
+    values = {
+        "columns": columns,
+        "devices": {device.column: device for device in devices},
+        "baseline": selection.baseline,
+        "passed": statuses["ok"],
+        "failed": sum(statuses[status] for status in FAULTS),
+        "ceilings": lines,
+        "marks": {mark: meaning for mark, meaning in MARKS.items() if any(mark in figure for figure in figures)},
+        "faults": faults,
+        "lesser": lesser,
+        "outliers": outliers,
+        "matches": matches,
+        "other_matches": other_matches,
+    }
+    return values, [
+        fleet.scatter(selection.inputs.runs, names, outliers),
+        curves.speedups([device for device in devices if device.column in rivals], base, names),
+        curves.transfers(devices, names),
+        curves.kernels(devices, names),
+        bars.pipelines(devices, names),
+        roofline(devices, names),
+        bars.latency(devices, names),
+    ]
+
+
+def render(selection: Selection) -> tuple[str, list[Section]]:
+    """The page, and the sections that are on it."""
+    inputs, wanted = selection.inputs, selection.wanted.search
+    values, sections = _devices(selection)
+    sections.append(bars.verdicts(inputs.gates, wanted))
+    changes = None if inputs.changes is None else [change for change in inputs.changes if wanted(change.name)]
+    if changes is not None:
+        sections.append(fleet.history(inputs.runs, selection.names, changes))
+    shown = [section for section in sections if section.plots or section.charts or section.folded]
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_template),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(svg=lambda plot: Markup(inline_svg(plot)), percent=lambda share: f"{share:.1%}")
+    environment.filters.update(counted=counted, time=format_time, change=format_change)
+    page = environment.get_template("page.html").render(
+        runs=inputs.runs,
+        gates=inputs.gates,
+        changes=changes,
+        sections={section.key: section for section in shown},
+        plain_sections=["transfers", "kernels", "pipelines", "roofline", "latency"],
+        measures=offload.MEASURES,
+        outlier_headings=OUTLIER_HEADINGS,
+        filter=selection.wanted.pattern,
+        **values,
+    )
+    return page, shown

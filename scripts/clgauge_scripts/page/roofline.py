@@ -1,0 +1,76 @@
+"""The roofline: each device's ceilings of memory and arithmetic, with its kernels under them."""
+
+from ..names import parse
+from ..results import Row
+from .curves import families_of, figure_point, labeller
+from .plots import FAINT, INK, Note, Plot, Point, Series, line_through, log_axis
+from .section import Device, Section
+
+MOST_KERNELS = 12
+
+
+def _roofs(device: Device) -> tuple[float, dict[str, float]]:
+    """The memory's rate, and the arithmetic's by type; 0 and none where they were not measured."""
+
+    def rate(name: str, unit: str) -> float:
+        row = device.column.measured(name)
+        return row.rates.get(unit, 0) if row else 0
+
+    arithmetic = {kind: top for kind in ("fp32", "fp64") if (top := rate(f"peak/{kind}", "FLOP/s"))}
+    return rate("peak/global_read", "B/s"), arithmetic
+
+
+def _kernels(device: Device, names: list[str]) -> dict[str, Row]:
+    """Each kernel that declares bytes and operations: at its largest size, and tuned if it can be."""
+    best = {}
+    for topic, ways in families_of(names, "kernel").items():
+        for name in sorted((name for own in ways.values() for name in own), key=lambda name: parse(name).size):
+            if (row := device.column.measured(name)) and {"B/s", "FLOP/s"} <= row.rates.keys():
+                best[topic] = row
+    return best
+
+
+def _labelled(points: dict[str, Point], top: float) -> tuple[list[Series], list[Note]]:
+    """Kernels often coincide, so their names stand in a column, each with a line to its dot."""
+    x = 2.5 * max(point.x for point in points.values())
+    step = max(top / min(point.y for point in points.values()) * 4, 100) ** 0.06
+    y, leaders, notes = top, [], []
+    for label, point in sorted(points.items(), key=lambda pair: -pair[1].y):
+        y = min(y / step, point.y)
+        leaders.append(Series(line_through((point.x, point.y), (x, y)), FAINT, width=0.5))
+        notes.append(Note(x, y, label, beside=True))
+    return leaders, notes
+
+
+def _plot(device: Device, kernels: dict[str, Row]) -> Plot:
+    memory, arithmetic = _roofs(device)
+    top, points, above = max(arithmetic.values()), {}, False
+    for topic, row in list(kernels.items())[:MOST_KERNELS]:
+        share = max(row.rates["B/s"] / memory, row.rates["FLOP/s"] / arithmetic.get(row.flop_type, top))
+        above |= share > 1.05
+        label = f"{topic if len(topic) <= 16 else f'{topic[:9]}…{topic[-6:]}'} {share:.0%}"
+        points[label] = figure_point(row.rates["FLOP/s"] / row.rates["B/s"], row, "FLOP/s")
+    leaders, notes = _labelled(points, top)
+    reach = [point.x for point in points.values()] + [roof / memory for roof in arithmetic.values()]
+    x = log_axis([min(reach), max(3 * top / memory, 40 * notes[0].x)], lambda value: f"{value:g}", "FLOP per byte")
+    roofs = []
+    for kind, roof in arithmetic.items():
+        corners = line_through((x.low, x.low * memory), (roof / memory, roof), (x.high, roof))
+        roofs.append(Series(corners, device.colour, "", "-" if kind == "fp32" else ":"))
+        notes.append(Note(x.high, roof if kind == "fp32" else roof / 2, kind, FAINT))
+    series = roofs + leaders + [Series([point], INK, "o", "") for point in points.values()]
+    y = log_axis([1.3 * top, *(point.y for each in series for point in each.points)], labeller("FLOP/s"))
+    remarks = ["Above the roof, a cache helped, or reads and writes ran at once."] * above
+    remarks += [f"{MOST_KERNELS} of {len(kernels)} kernels; --filter chooses others."] * (len(kernels) > MOST_KERNELS)
+    return Plot(device.column.title, x, y, series, notes, " ".join(remarks), left=0.88)
+
+
+def roofline(devices: list[Device], names: list[str]) -> Section:
+    plots = [
+        _plot(device, kernels) for device in devices if all(_roofs(device)) and (kernels := _kernels(device, names))
+    ]
+    sentence = (
+        "Memory limits a kernel under the slope, and arithmetic one under the flat roof; "
+        "the percentage is how much of that limit it reaches at its largest size."
+    )
+    return Section("roofline", "Roofline", sentence, plots=plots)

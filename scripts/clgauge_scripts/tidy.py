@@ -1,0 +1,37 @@
+"""Tidy CSV: a line for each row of each file, and one kind of value in each column."""
+
+from typing import Iterator
+
+from .cells import speedup_of
+from .command import Selection
+from .names import parse
+from .outliers import far_rows
+from .results import Row
+
+RUN_FIELDS = "file device platform driver type host card date label complete".split()
+NAME_FIELDS = "name kind subject way size cache".split()
+FIGURE_FIELDS = "time_ns time_low_ns time_high_ns host_time_ns bytes_per_second flops_per_second ops_per_second".split()
+
+
+def _figures(row: Row) -> list[str]:
+    rates = (row.rates.get(unit) for unit in ("B/s", "FLOP/s", "OP/s"))
+    return [repr(value) if value else "" for value in (row.time, row.low, row.high, row.host_time, *rates)]
+
+
+def tidy_table(selection: Selection, names: list[str], metric: str) -> Iterator[list[str]]:
+    baseline = selection.baseline
+    far = {(finding.run, finding.name) for finding in far_rows(selection.inputs.runs, names)}
+    yield [
+        *(RUN_FIELDS + NAME_FIELDS + ["status", "reason", "timer"] + FIGURE_FIELDS + ["unstable", "outlier"]),
+        *(["speedup"] if baseline else []),
+    ]
+    for run in selection.inputs.runs:
+        source = [str(run.path), *run.model[:4], run.host, run.card, run.date, run.label, str(run.complete)]
+        for name in filter(run.rows.__contains__, names):
+            row, parts = run.rows[name], parse(name)
+            line = [*source, name, parts.kind, parts.subject, parts.way, str(parts.size or "")]
+            line += ["cold" if parts.cold else "warm", row.status, row.reason or row.clock_fault, row.timer]
+            line += [*_figures(row), str(row.unstable), str((run, name) in far)]
+            if baseline:
+                line.append(str(speedup_of(row, baseline.rows.get(name), metric) or ""))
+            yield line

@@ -1,0 +1,98 @@
+"""From which size one device beats another."""
+
+import csv
+import io
+import random
+
+import pytest
+from clgauge_scripts.offload import Cost, Outcome, answer
+
+from made_up import SIZES, model_rows, row, write
+from support import clgauge, measure
+
+
+def offload(*arguments):
+    lines = csv.reader(io.StringIO(clgauge("tabulate", *arguments, "--offload", "--format", "csv").stdout))
+    return {line[3]: line[4:] for line in list(lines)[1:]}
+
+
+@pytest.fixture
+def cpu():
+    return write("cpu.json", "Host", model_rows(memory=20))
+
+
+def gpu(link, more=()):
+    return write("gpu.json", "Card", [*model_rows(2000, link, start=5000, launch=20000), *more], type="gpu")
+
+
+def test_the_sizes_are_those_of_the_model(cpu):
+    # An element takes the host 0.6 ns, the card 0.006 and its link 0.24. Fixed costs differ by 5, 24 and 25.5 µs.
+    assert offload(gpu(link=50), cpu) == {
+        "kernel alone": ["from 16K", "95× at 16M"],
+        "with its launch": ["from 64K", "80× at 16M"],
+        "with transfers": ["from 256K", "≈2.42× at 16M, pinned against zero-copy"],
+    }
+    assert offload(cpu, "gpu.json", "--baseline", "gpu")["with transfers"][0] == "only up to 64K"
+
+
+def test_a_slow_link_never_pays(cpu):
+    assert offload(cpu, gpu(link=10))["with transfers"] == ["never", "≈0.50× at 16M, pinned against zero-copy"]
+
+
+def test_a_measured_pipeline_counts_where_it_is_the_cheapest_route(cpu):
+    pipelines = [row(f"pipeline/mul/overlapped/{SIZES[-1]}", 5e6), row("pipeline/mul/copy_host_ptr/10000", 1)]
+    assert offload(cpu, gpu(10, pipelines))["with transfers"] == [
+        "from 16M",
+        "≈2.01× at 16M, overlapped against zero-copy",
+    ]
+
+
+def test_nothing_is_guessed_without_the_rows_for_it(cpu):
+    rows = [{**each, "timer_reason": "constant"} for each in model_rows(2000, 50) if "read/" not in each["name"]]
+    found = offload(cpu, write("gpu.json", "Card", rows, type="gpu"))
+    assert [answer[0] for answer in found.values()] == ["not measured", "always, from 1K", "not measured"]
+    assert "another device" in clgauge("tabulate", cpu, "--offload", code=2).stderr
+
+
+def test_a_real_run_has_what_the_estimate_needs(cpu):
+    rows = measure("--filter", "mul/plain|mapped", "--sizes", "1K,4K").rows
+    assert {key: rows["kernel/mul/plain/1024"]["work"][key] for key in ("inputs", "outputs")} == {
+        "inputs": [4096, 4096],
+        "outputs": [4096],
+    }
+    assert offload(cpu, "result.json")["with transfers"][1].endswith("at 4K, zero-copy against zero-copy")
+
+
+def curves(pattern):
+    """The rival wins at each +, loses at each -, and is within the intervals at each =."""
+    times = [{"+": 1, "-": 100, "=": 9}[sign] for sign in pattern]
+    return {n: Cost(t, t / 1.2, t * 1.2) for n, t in zip(SIZES, times)}, dict.fromkeys(SIZES, Cost(10, 9, 11))
+
+
+@pytest.mark.parametrize(
+    "pattern, text",
+    [
+        ("++++", "always, from 1K"),
+        ("-=+=+", "from 16K"),
+        ("++--", "only up to 4K"),
+        ("-+=+-", "only 4K to 64K"),
+        ("+--++", "at 1K and from 64K"),
+        ("-+=", "only at 4K"),
+        ("=--", "never"),
+        ("--=", "no clear win"),
+        ("+", "at 1K"),
+        ("-", "not at 1K"),
+    ],
+)
+def test_each_shape_has_its_words(pattern, text):
+    assert answer(*curves(pattern)).text == text
+
+
+def test_two_devices_never_both_win_at_the_largest_size():
+    chance = random.Random(3)
+    for _ in range(500):
+        pattern = "".join(chance.choices("+-=", k=chance.randint(1, 8)))
+        rival, base = curves(pattern)
+        forth, back = answer(rival, base), answer(base, rival)
+        assert (forth.outcome == Outcome.WINS, back.outcome == Outcome.WINS) == (pattern[-1] == "+", pattern[-1] == "-")
+        assert (forth.outcome == Outcome.NONE) == ("+" not in pattern)
