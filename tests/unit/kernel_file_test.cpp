@@ -104,6 +104,13 @@ TEST_F(KernelFile, ErrorsNameTheFileTheLineAndTheKey) {
   EXPECT_THAT(problem("\"y\"", "\"x\""), HasSubstr("two arguments are called 'x'"));
 }
 
+TEST_F(KernelFile, AReferenceKernelsLocalSizeHasTheDimensionsOfItsGlobalOne) {
+  const std::string expect = "\"a * x + y\"";
+  EXPECT_THAT(problem(expect, "{ kernel = 'naive', global = [32, 32], local = 8 }"), HasSubstr("needs 2 dimensions"));
+  EXPECT_THAT(problem(expect, "{ kernel = 'naive', local = [8, 8] }"), HasSubstr("needs 1 dimension"));
+  EXPECT_NO_THROW(load(replaced(saxpy, expect, "{ kernel = 'naive', global = [32, 32], local = [8, 8] }")));
+}
+
 TEST_F(KernelFile, AKernelWithoutAReferenceIsRefusedWithTheLineToAdd) {
   EXPECT_THAT(problem("expect", "# expect"), AllOf(HasSubstr("no reference"), HasSubstr("expect = \"")));
   EXPECT_THAT(problem("expect =", "tolerance = { relative = 1 }\nexpect ="), HasSubstr("zeros would pass"));

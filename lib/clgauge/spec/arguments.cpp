@@ -49,7 +49,7 @@ reference_kernel read_reference_kernel(const toml_value& table, const kernel_fil
   reference_kernel reference{file.source, entry.text(), file.global, {}, {}};
   if (const auto source = table.find("source")) reference.source = source_with_includes(source->file());
   if (const auto global = table.find("global")) reference.global = read_shape(*global);
-  if (const auto local = table.find("local")) reference.local = read_shape(*local);
+  if (const auto local = table.find("local")) reference.local = read_local(*local, reference.global);
   if (reference.source == file.source && reference.entry == file.entry)
     entry.fail("a kernel cannot be its own reference");
   if (const auto names = table.find("args")) {
@@ -174,6 +174,16 @@ shape read_shape(const toml_value& value) {
   for (const auto& item : value.items()) extents.push_back(item.formula());
   if (extents.size() > 3) value.fail("a work size has at most 3 dimensions");
   return extents;
+}
+
+shape read_local(const toml_value& value, const shape& global) {
+  auto local = read_shape(value);
+  if (local.size() != global.size()) {
+    value.fail(fmt::format(
+        "a local size needs {} dimensions, as global has; [tune] takes a list of them, such as [[16, 16], [32, 8]]",
+        global.size()));
+  }
+  return local;
 }
 
 std::string read_name(const toml_value& entry) {

@@ -18,6 +18,8 @@ std::vector<argument> read_arguments(const toml_value& list, const kernel_file& 
 std::vector<argument> amend_arguments(const toml_value& changes, const kernel_file& file);
 
 shape read_shape(const toml_value& value);
+/// A local size, which must have as many dimensions as `global`.
+shape read_local(const toml_value& value, const shape& global);
 
 /// The key of a table entry, which must be usable as a name in expressions.
 std::string read_name(const toml_value& entry);

@@ -48,16 +48,6 @@ bool optional_flag(const toml_value& table, std::string_view key) {
   return value && value->flag();
 }
 
-shape read_local(const toml_value& value, const kernel_file& file) {
-  auto local = read_shape(value);
-  if (local.size() != file.global.size()) {
-    value.fail(fmt::format(
-        "a local size needs {} dimensions, as global has; [tune] takes a list of them, such as [[16, 16], [32, 8]]",
-        file.global.size()));
-  }
-  return local;
-}
-
 bool is_fixed(const std::string& macro, const toml_value& top, const std::string& options) {
   const auto constants = top.find("define");
   const auto in_options = [&](const char* form) {
@@ -84,7 +74,7 @@ tuning_space read_tuning(const toml_value& top, const kernel_file& file) {
     if (entry.key() != "local") space.macros.emplace_back(read_name(entry), std::vector<std::int64_t>{});
     for (const auto& item : entry.items()) {
       if (entry.key() == "local") {
-        space.local.push_back(read_local(item, file));
+        space.local.push_back(read_local(item, file.global));
       } else {
         space.macros.back().second.push_back(item.integer());
       }
@@ -130,7 +120,7 @@ kernel_file read_kernel(const toml_value& top, std::string name) {
   for (const auto& parameter : entries_under(top, "params"))
     file.parameters.emplace_back(read_name(parameter), parameter.formula());
   file.global = read_shape(top.at("global", "\"n\""));
-  if (const auto local = top.find("local")) file.local = read_local(*local, file);
+  if (const auto local = top.find("local")) file.local = read_local(*local, file.global);
   file.flops = optional_formula(top, "flops");
   file.ops = optional_formula(top, "ops");
   file.bytes = optional_formula(top, "bytes");
