@@ -60,8 +60,7 @@ double evidence(std::span<const double> before, std::span<const double> after, d
 
 std::vector<change_point> find_change_points(std::span<const double> times, double threshold) {
   if (times.size() < 2 * shortest_level) return {};
-  std::vector<double> values(times.size());
-  std::ranges::transform(times, values.begin(), [](double time) { return std::log(time); });
+  const auto values = logarithms(times);
   auto bounds = partition(values);
   const auto level = [&](std::size_t at) { return std::span(values).subspan(bounds[at], bounds[at + 1] - bounds[at]); };
   const auto support = [&](std::size_t at) { return evidence(level(at), level(at + 1), threshold, values.size()); };

@@ -30,6 +30,12 @@ interval median_interval(std::span<const double> samples) {
   return {sorted.at(outside), sorted[sorted.size() - 1 - outside]};
 }
 
+std::vector<double> logarithms(std::span<const double> values) {
+  std::vector<double> all(values.size());
+  std::ranges::transform(values, all.begin(), [](double value) { return std::log(value); });
+  return all;
+}
+
 moments moments_of(std::span<const double> values) {
   moments found;
   for (const double value : values) found.mean += value / static_cast<double>(values.size());
@@ -43,10 +49,8 @@ double t_quantile(double degrees_of_freedom, double tail) {
 
 interval rounds_interval(std::span<const double> rounds) {
   const auto count = static_cast<double>(rounds.size());
-  std::vector<double> logarithms(rounds.size());
-  std::ranges::transform(rounds, logarithms.begin(), [](double time) { return std::log(time); });
-  const double factor =
-      std::exp(t_quantile(count - 1, each_tail) * std::sqrt(moments_of(logarithms).squares / (count - 1) / count));
+  const double factor = std::exp(t_quantile(count - 1, each_tail) *
+                                 std::sqrt(moments_of(logarithms(rounds)).squares / (count - 1) / count));
   const double middle = median(rounds);
   return {middle / factor, middle * factor};
 }

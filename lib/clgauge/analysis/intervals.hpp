@@ -15,6 +15,9 @@ struct interval {
 double quantile(std::vector<double> values, double share);
 double median(std::span<const double> values);
 
+/// Times scatter by factors, so statistics are taken of these.
+std::vector<double> logarithms(std::span<const double> values);
+
 struct moments {
   double mean = 0;
   double squares = 0;  ///< the sum of the squared distances from the mean

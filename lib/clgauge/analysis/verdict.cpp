@@ -17,11 +17,6 @@ constexpr double weight_of_guess = 4;
 /// Drift has far more outliers than a normal variable, however many runs there are: at most these degrees of freedom.
 constexpr double most_freedom = 6;
 
-std::vector<double> logarithms(std::vector<double> values) {
-  for (auto& value : values) value = std::log(value);
-  return values;
-}
-
 }  // namespace
 
 estimate from_pairs(std::span<const double> log_ratios) {
