@@ -8,7 +8,6 @@
 #include <boost/compute/platform.hpp>
 
 #include "clgauge/base/text.hpp"
-#include "clgauge/device/query.hpp"
 
 namespace clgauge {
 namespace {

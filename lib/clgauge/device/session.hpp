@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "clgauge/device/query.hpp"
+#include "clgauge/device/discovery.hpp"
 
 namespace clgauge {
 
