@@ -166,7 +166,6 @@ class contest {
     for (auto& row : rows_) {
       if (!row.open()) continue;
       run_row(row);
-      const auto went_wrong = [](const auto& each) { return each && each->outcome != status::unsupported; };
       const auto died = [](const auto& each) { return each && each->outcome >= status::crashed; };
       deaths_ = std::ranges::any_of(row.unmeasured, died) ? deaths_ + 1 : 0;
       if (std::ranges::any_of(row.unmeasured, went_wrong)) return false;

@@ -116,11 +116,8 @@ class supervisor {
   }
 
   row_outcome ask(const row& subject, const row_history& history) {
-    const auto failure = [&](status outcome, const std::string& reason) {
-      return row_outcome{std::nullopt, unmeasured_row{subject.name(), outcome, reason}};
-    };
     if (hangs_[subject.family] >= most_hangs_of_a_family)
-      return failure(status::timed_out, "not tried: it hung at other sizes");
+      return without_result(subject.name(), status::timed_out, "not tried: it hung at other sizes");
     auto request = job_.request;
     request.name = subject.name();
     if (const auto* earlier = job_.baseline != nullptr ? job_.baseline->find(request.name) : nullptr)
@@ -142,7 +139,7 @@ class supervisor {
       ++losses_;
       last_loss_ = {"", status::failed, error.what()};
     }
-    return failure(last_loss_.outcome, last_loss_.reason);
+    return without_result(subject.name(), last_loss_.outcome, last_loss_.reason);
   }
 
   void run_row(const row& subject, row_history& history) {
@@ -193,10 +190,7 @@ supervision supervise(const supervisor_job& job, std::unique_ptr<remote_worker> 
 int exit_code(const supervision& outcome) {
   if (outcome.interrupted) return 130;
   if (outcome.bad_input) return 2;
-  const auto went_wrong = [](const row_history& each) {
-    return each.unmeasured && each.unmeasured->outcome != status::unsupported;
-  };
-  return std::ranges::any_of(outcome.rows, went_wrong) ? 1 : 0;
+  return std::ranges::any_of(outcome.rows, went_wrong, &row_history::unmeasured) ? 1 : 0;
 }
 
 }  // namespace clgauge::cli

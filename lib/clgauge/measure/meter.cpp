@@ -4,7 +4,6 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
-
 #include "clgauge/measure/survey.hpp"
 
 namespace clgauge {
@@ -19,10 +18,6 @@ constexpr double steps_per_element = 8;
 struct out_of_memory : unsupported {
   using unsupported::unsupported;
 };
-
-row_outcome without_result(const row& subject, status outcome, std::string reason) {
-  return {std::nullopt, unmeasured_row{subject.name(), outcome, std::move(reason)}};
-}
 
 }  // namespace
 
@@ -52,7 +47,6 @@ void meter::open(const row& subject, const row_request& request) {
   auto choice = request.pinned ? tuner::choice{*request.pinned, std::nullopt}
                                : tuner_.choose(subject, request.exhaustive, request.preferred);
   announce_(to_string(choice.chosen));
-
   held_.emplace(bench_, traits_, loop_, subject, std::move(choice));
 }
 
@@ -123,18 +117,18 @@ row_outcome meter::run(const row& subject, const row_request& request) {
   } catch (const unsupported& error) {
     bench_.device.finish();
     held_.reset();
-    return without_result(subject, status::unsupported, error.what());
+    return without_result(subject.name(), status::unsupported, error.what());
   } catch (const wrong_result& error) {
-    return without_result(subject, status::wrong, error.what());
+    return without_result(subject.name(), status::wrong, error.what());
   } catch (const input_error& error) {
-    auto outcome = without_result(subject, status::failed, error.what());
+    auto outcome = without_result(subject.name(), status::failed, error.what());
     outcome.bad_input = true;
     return outcome;
   } catch (const compute::opencl_error& error) {
-    return without_result(subject, status::failed,
+    return without_result(subject.name(), status::failed,
                           fmt::format("OpenCL error {}: {}", error.error_code(), error.what()));
   } catch (const std::exception& error) {
-    return without_result(subject, status::failed, error.what());
+    return without_result(subject.name(), status::failed, error.what());
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "clgauge/results/model.hpp"
 
@@ -32,5 +33,12 @@ struct row_outcome {
   bool bad_input = false;  ///< the kernel file is at fault
   std::string shown;
 };
+
+inline row_outcome without_result(std::string name, status outcome, std::string reason) {
+  return {std::nullopt, unmeasured_row{std::move(name), outcome, std::move(reason)}};
+}
+
+/// A row that the device does not support has not gone wrong.
+inline bool went_wrong(const std::optional<unmeasured_row>& row) { return row && row->outcome != status::unsupported; }
 
 }  // namespace clgauge
