@@ -79,7 +79,8 @@ class contest {
  public:
   contest(const options& given, const stop_signals& signals)
       : given_(given),
-        sides_{side("--base", given.gate.base, given, signals), side("--new", given.gate.changed, given, signals)} {
+        sides_{side::of("--base", given.gate.base, given, signals),
+               side::of("--new", given.gate.changed, given, signals)} {
     for (const std::size_t which : {0, 1}) {
       for (const auto& name : sides_[which].rows()) {
         const auto known = std::ranges::find(rows_, name, &contested_row::name);

@@ -1,39 +1,34 @@
 // One side of `ab`: a command that starts a clgauge executable, and the worker that it last became.
 #pragma once
 
-#include "inventory.hpp"
+#include "relay.hpp"
 
 namespace clgauge::cli {
 
 class side {
  public:
-  /// Asks the command for its rows and its device. Throws input_error if it is no clgauge, or selects several devices.
-  side(std::string option, const std::string& command, const options& given, const stop_signals& signals);
+  /// Asks the command for its rows and its device. Throws input_error, beginning with `option`, if it is no clgauge, or
+  /// does not select one usable device.
+  static side of(std::string_view option, const std::string& command, const options& given,
+                 const stop_signals& signals);
 
-  [[nodiscard]] const device_info& device() const { return device_.info; }
-  [[nodiscard]] const std::vector<std::string>& rows() const { return greeting_.rows; }
+  [[nodiscard]] const device_info& device() const { return workers_.device(); }
+  [[nodiscard]] const std::vector<std::string>& rows() const { return rows_; }
 
-  /// A fresh worker begins to load its driver, while the last one dies.
-  void start();
-  /// Opens the device. Nothing is timed meanwhile, so both sides can do this at once.
+  /// The relay's three steps. A failure in the last two comes back from `ask`.
+  void start() { workers_.start(); }
   void open();
-  /// Gets ready for rows; the first time, that takes samples. A failure in these two comes back from `ask`.
   void begin();
 
-  /// A worker that dies, or never got ready, gives an outcome like any other.
+  /// A worker that dies, or never got ready, gives an outcome like any other. Throws input_error for a bad kernel file.
   row_outcome ask(const row_request& request);
 
  private:
-  template <typename Step>
-  void attempt(Step step);
+  side(std::vector<std::string> rows, relay workers) : rows_(std::move(rows)), workers_(std::move(workers)) {}
 
-  launcher how_;
-  greeting greeting_;
-  target device_;
-  std::unique_ptr<remote_worker> unused_, worker_, dismissed_;
-  std::optional<unmeasured_row> failure_;
-  std::optional<device_traits> traits_;
-  ledger::entries passed_;
+  std::vector<std::string> rows_;
+  relay workers_;
+  std::optional<worker_failure> failure_;
 };
 
 }  // namespace clgauge::cli

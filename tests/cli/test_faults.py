@@ -66,6 +66,12 @@ def test_a_clock_that_breaks_after_its_audit():
     assert_host_timed(result.rows[KERNEL], "run fast")
 
 
+def test_an_audit_that_crashes_costs_no_row():
+    result = measure_with("launch_crashes", KERNEL, kernel="spin", code=0, rounds=2)
+    assert_host_timed(result.rows[KERNEL], "could not be audited")
+    assert times_fired() == 1
+
+
 def test_a_wait_that_returns_early_does_not_stop_the_clock():
     row = measure_with("wait_returns_early", KERNEL, code=0).rows[KERNEL]
     assert row["host_time"] > row["event_time"]

@@ -31,6 +31,11 @@ def ab(base, new, *arguments, **options):
     return gate("ab", "--base", f"{PROGRAM} {base}", "--new", f"{PROGRAM} {new}", *arguments, **options)
 
 
+def with_fault(name, kernel=""):
+    """The words that go before one side's command."""
+    return " ".join(f"{variable}={value}" for variable, value in fault(name, kernel).items())
+
+
 def test_ab_fails_a_kernel_made_several_times_slower_and_never_a_speed_up():
     fast, slow = counting_kernel("fast", 2000), counting_kernel("slow", 10000)
     row = ab(f"-k {fast}", f"-k {slow}", "--budget", 60, "--out", "v.md", "--out", "v.xml", code=1)[ROW]
@@ -59,7 +64,7 @@ def test_ab_fails_rows_that_are_wrong_or_missing():
 
 def test_ab_goes_on_after_a_crash_with_both_sides_on_one_variant():
     rows = "--filter 'mul/plain|scale/tuned' --sizes 64K"
-    broken = " ".join(f"{name}={value}" for name, value in fault("launch_crashes", "mul").items())
+    broken = with_fault("launch_crashes", "mul")
     found = gate(
         "ab",
         "--base",
@@ -80,14 +85,26 @@ def test_ab_goes_on_after_a_crash_with_both_sides_on_one_variant():
 
 
 def test_ab_gives_up_on_a_side_that_keeps_dying():
-    broken = " ".join(f"{name}={value}" for name, value in fault("context_crashes").items())
+    broken = with_fault("context_crashes")
     rows = gate("ab", "--base", PROGRAM, "--new", f"{broken} {PROGRAM}", "--filter", "/1024$", code=1)
     assert times_fired() == 4 and {row["verdict"] for row in rows.values()} == {"crashed", "inconclusive"}
 
 
+def test_ab_goes_by_the_hosts_clock_when_its_audit_crashes():
+    side = f"{PROGRAM} --filter add/plain --sizes 1K"
+    broken = with_fault("launch_crashes", "spin")
+    (row,) = gate("ab", "--base", side, "--new", f"{broken} {side}", "--budget", 1, "--threshold", 1e6).values()
+    assert times_fired() == 1 and row["processes"] >= 3 and "the timers differ" in row["note"]
+
+
+def test_ab_refuses_another_byte_order():
+    done = clgauge("ab", "--base", PROGRAM, "--new", f"{with_fault('big_endian')} {PROGRAM}", code=2)
+    assert times_fired() > 0 and "--new: the device is big-endian" in done.stderr
+
+
 def test_ab_of_two_drivers_names_them_and_never_mixes_their_clocks():
     row = f"{PROGRAM} --filter add/plain --sizes 1K"
-    broken = " ".join(f"{name}={value}" for name, value in fault("zero_durations").items())
+    broken = with_fault("zero_durations")
     other = f"env OCL_ICD_VENDORS={VENDORS}/rusticl.icd RUSTICL_ENABLE=llvmpipe {broken} {row}"
     text = clgauge("ab", "--base", row, "--new", other, "--budget", 1, "--threshold", 1e6).stdout
     assert "Portable Computing Language -> rusticl" in text and "the timers differ" in text
