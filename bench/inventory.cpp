@@ -61,10 +61,10 @@ void try_alone(const launcher& how, const registered_driver& driver, inventory& 
 
 }  // namespace
 
-inventory take_inventory(const launcher& how, bool explain) {
+inventory take_inventory(const launcher& how, bool explain, std::unique_ptr<remote_worker> finder) {
   inventory found;
   try {
-    found.finder = std::make_unique<remote_worker>(how, environment{});
+    found.finder = finder ? std::move(finder) : std::make_unique<remote_worker>(how, environment{});
     add_platforms(found, found.finder->discover(), {});
   } catch (const std::runtime_error& error) {
     // The loader starts all drivers at once, so one of them takes the others with it.

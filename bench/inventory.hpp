@@ -25,7 +25,8 @@ struct inventory {
 };
 
 /// With `explain`, or when no device turns up, also tries each registered driver on its own.
-inventory take_inventory(const launcher& how, bool explain);
+/// `finder` may be a worker that has not loaded the drivers yet, to save starting one.
+inventory take_inventory(const launcher& how, bool explain, std::unique_ptr<remote_worker> finder = nullptr);
 
 /// The devices that `wanted` names. Throws input_error if there is none, with the reasons.
 std::vector<target> select_targets(const inventory& found, const std::string& wanted);

@@ -12,8 +12,9 @@ side side::of(std::string_view option, const std::string& command, const options
   launcher how(given, signals);
   how.command = {"sh", "-c", command};
   try {
-    auto asked = remote_worker(how, {}).greet();
-    auto found = take_inventory(how, false);
+    auto first = std::make_unique<remote_worker>(how, environment{});
+    auto asked = first->greet();
+    auto found = take_inventory(how, false, std::move(first));
     const auto targets = select_targets(found, given.device == "all" ? asked.device : given.device);
     if (targets.size() > 1)
       throw input_error(fmt::format("it selects {} devices; choose one with --device", targets.size()));

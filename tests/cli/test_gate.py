@@ -55,6 +55,13 @@ def test_ab_stops_when_a_row_is_decided_and_says_what_an_open_one_needs():
     assert row["processes"] == 3 and (row["verdict"] != "inconclusive" or "--budget" in row["note"])
 
 
+def test_ab_starts_a_command_once_for_each_pair():
+    side = f"{PROGRAM} --filter dispatch/roundtrip"
+    counted = f"echo >> starts; {side}"
+    (row,) = gate("ab", "--base", side, "--new", counted, "--budget", 0.1, "--threshold", 1e6).values()
+    assert len(Path("starts").read_text()) == row["processes"] == 3
+
+
 def test_ab_fails_rows_that_are_wrong_or_missing():
     right, wrong = counting_kernel("right", 10), counting_kernel("wrong", 10, start="0")
     rows = ab(f"-k {right} --sizes 64,128", f"-k {wrong} --sizes 64,256", code=1)
