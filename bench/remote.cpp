@@ -74,7 +74,9 @@ std::string remote_worker::load_error(const std::string& library) {
   return call({{"op", "load"}, {"library", library}}).get<std::string>();
 }
 
-void remote_worker::open(const device_info& device) { call({{"op", "open"}, {"device", device}}); }
+void remote_worker::open(const device_info& device) {
+  call({{"op", "open"}, {"device", device}, {"timeout", timeout_.count()}});
+}
 
 std::string remote_worker::starter(const std::filesystem::path& target) {
   return call({{"op", "starter"}, {"target", target.string()}}).get<std::string>();

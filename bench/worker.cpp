@@ -22,7 +22,7 @@ namespace {
 
 class server {
  public:
-  explicit server(const options& given) : given_(given) {}
+  explicit server(const options& given) : given_(given), timeout_(given.timeout) {}
 
   json answer(const json& request) {
     const auto op = request.at("op").get<std::string>();
@@ -55,6 +55,8 @@ class server {
   }
 
   json open(const json& request) {
+    // Under ab, the supervisor's --timeout is not the one in this process's own options.
+    timeout_ = seconds(request.value("timeout", timeout_.count()));
     const auto wanted = request.at("device").get<device_info>();
     device_.emplace(find_device(wanted.platform_index, wanted.device_index), !given_.sanitize);
     if (dump(device_->info().name) != dump(wanted.name))
@@ -76,13 +78,14 @@ class server {
   /// Waking the supervisor disturbs a sample, so mere signs of life are rationed.
   void beat(const std::optional<std::string>& doing) {
     const std::scoped_lock lock(beating_);
-    if (doing.value_or(doing_) == doing_ && since(last_beat_) < given_.timeout / 10) return;
+    if (doing.value_or(doing_) == doing_ && since(last_beat_) < timeout_ / 10) return;
     doing_ = doing.value_or(doing_);
     last_beat_ = host_clock::now();
     send_line(worker_socket, dump({{"doing", doing_}}));
   }
 
   const options& given_;
+  seconds timeout_;
   const timing_loop loop_ = run_fixture;
   std::vector<row> rows_;
   std::optional<session> device_;

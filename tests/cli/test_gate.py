@@ -104,6 +104,15 @@ def test_ab_goes_by_the_hosts_clock_when_its_audit_crashes():
     assert times_fired() == 1 and row["processes"] >= 3 and "the timers differ" in row["note"]
 
 
+def test_a_slow_side_shows_life_as_often_as_abs_own_timeout_needs():
+    rows = "--filter mul/plain --sizes 1K"
+    # This fills the driver's cache: a compiler gives no sign of life.
+    clgauge(*rows.split(), "--rounds", 1)
+    slow = f"{with_fault('slow_launches', 'mul')} {PROGRAM} {rows}"
+    (row,) = gate("ab", "--base", slow, "--new", f"{PROGRAM} {rows}", "--timeout", 2, "--budget", 0.1).values()
+    assert times_fired() > 0 and row["processes"] == 3
+
+
 def test_ab_refuses_another_byte_order():
     done = clgauge("ab", "--base", PROGRAM, "--new", f"{with_fault('big_endian')} {PROGRAM}", code=2)
     assert times_fired() > 0 and "--new: the device is big-endian" in done.stderr
