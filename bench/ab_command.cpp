@@ -222,7 +222,7 @@ class contest {
 
 }  // namespace
 
-int ab_command(const options& given) {
+exit_code ab_command(const options& given) {
   const auto start = host_clock::now();
   require_report_files(given.gate);
   const stop_signals signals;
@@ -235,11 +235,12 @@ int ab_command(const options& given) {
     stopped = true;
   }
   const auto result = sides.conclude(complete);
-  const int code = report_verdicts({&result, 1}, given.gate);
-  if (code == 0 && std::ranges::none_of(result.rows, [](const row_verdict& row) { return row.judged.has_value(); })) {
+  const auto code = report_verdicts({&result, 1}, given.gate);
+  if (code == exit_code::fine &&
+      std::ranges::none_of(result.rows, [](const row_verdict& row) { return row.judged.has_value(); })) {
     throw input_error("no row could be measured on both sides");
   }
-  return stopped ? 130 : code;
+  return stopped ? exit_code::interrupted : code;
 }
 
 }  // namespace clgauge::cli

@@ -42,7 +42,7 @@ std::string report(const supervision& outcome, const std::map<std::string, std::
 
 }  // namespace
 
-int check_command(const options& given) {
+exit_code check_command(const options& given) {
   const auto catalog = chosen_rows(given);
   const auto rows = given.sanitize && given.catalog.sizes.empty() ? smallest_of_each_family(catalog) : catalog;
   const stop_signals signals;
@@ -54,7 +54,7 @@ int check_command(const options& given) {
   }
   auto found = take_inventory(how, false);
 
-  int code = found.driver_died && given.device == "all" ? 1 : 0;
+  auto code = exit_code_of(found, given.device);
   bool passed_any = false;
   for (const auto& device : select_targets(found, given.device)) {
     std::map<std::string, std::string> shown;
@@ -68,10 +68,10 @@ int check_command(const options& given) {
       passed_any = passed_any || outcome.measured;
     };
     const auto outcome = supervise(job, std::move(found.finder));
-    code = std::max({code, exit_code(outcome), print(heading(device.info) + "\n" + report(outcome, shown)) ? 0 : 2});
+    code = std::max({code, exit_code_of(outcome), print(heading(device.info) + "\n" + report(outcome, shown))});
     if (outcome.interrupted) break;
   }
-  if (code == 0 && !passed_any) throw input_error("nothing was checked: no row is supported here");
+  if (code == exit_code::fine && !passed_any) throw input_error("nothing was checked: no row is supported here");
   return code;
 }
 

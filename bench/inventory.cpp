@@ -97,6 +97,10 @@ std::vector<target> select_targets(const inventory& found, const std::string& wa
   return chosen;
 }
 
+exit_code exit_code_of(const inventory& found, const std::string& wanted) {
+  return found.driver_died && wanted == "all" ? exit_code::bad_result : exit_code::fine;
+}
+
 std::unique_ptr<remote_worker> open_target(const launcher& how, const target& device,
                                            std::unique_ptr<remote_worker> worker) {
   if (!worker) worker = std::make_unique<remote_worker>(how, device.changes);

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "output.hpp"
 #include "remote.hpp"
 
 namespace clgauge::cli {
@@ -30,6 +31,9 @@ inventory take_inventory(const launcher& how, bool explain, std::unique_ptr<remo
 
 /// The devices that `wanted` names. Throws input_error if there is none, with the reasons.
 std::vector<target> select_targets(const inventory& found, const std::string& wanted);
+
+/// A driver that died counts against a command only if that wanted every device.
+exit_code exit_code_of(const inventory& found, const std::string& wanted);
 
 /// `worker`, or else a new one, with the device open.
 std::unique_ptr<remote_worker> open_target(const launcher& how, const target& device,

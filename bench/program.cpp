@@ -15,7 +15,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "arrays, files and poison patterns are little-endian");
 
-int dispatch(const cli::options& given) {
+cli::exit_code dispatch(const cli::options& given) {
   using cli::command;
   if (std::getenv(cli::worker_variable) != nullptr) cli::serve(given);
   switch (given.what) {
@@ -41,6 +41,21 @@ int dispatch(const cli::options& given) {
   return cli::run_command(given);
 }
 
+cli::exit_code carry_out(std::vector<std::string> arguments, std::vector<custom_workload> workloads) {
+  try {
+    auto given = cli::parse_options(std::move(arguments));
+    if (!given) return cli::exit_code::fine;
+    given->catalog.workloads = std::move(workloads);
+    if (given->verbose) spdlog::set_level(spdlog::level::debug);
+    return dispatch(*given);
+  } catch (const cli::interrupted&) {
+    return cli::exit_code::interrupted;
+  } catch (const std::exception& error) {
+    spdlog::error("{}", printable(error.what(), "\n\t"));
+    return cli::exit_code::unable;
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv, std::vector<custom_workload> workloads) {
@@ -50,18 +65,7 @@ int main(int argc, char** argv, std::vector<custom_workload> workloads) {
   // A closed pipe or a limit on file size must come back as an error, not end a run that has results to save.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    auto given = cli::parse_options({argv, argv + argc});
-    if (!given) return 0;
-    given->catalog.workloads = std::move(workloads);
-    if (given->verbose) spdlog::set_level(spdlog::level::debug);
-    return dispatch(*given);
-  } catch (const cli::interrupted&) {
-    return 130;
-  } catch (const std::exception& error) {
-    spdlog::error("{}", printable(error.what(), "\n\t"));
-    return 2;
-  }
+  return static_cast<int>(carry_out({argv, argv + argc}, std::move(workloads)));
 }
 
 }  // namespace clgauge

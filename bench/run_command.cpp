@@ -91,8 +91,8 @@ std::string render(const run_result& run, const std::string& format, bool first)
   return format == "csv" ? csv_table(run, first) : (first ? "" : "\n") + console_table(run);
 }
 
-/// False if the results could not be saved. They then go to standard error, so that the run is not lost.
-bool save(const options& given, const run_result& run) {
+/// `unable` if the results could not be saved. They then go to standard error, so that the run is not lost.
+exit_code save(const options& given, const run_result& run) {
   const auto text = to_json_text(run);
   try {
     if (!given.benchmark_out.empty()) replace_file(given.benchmark_out, render(run, given.benchmark_out_format, true));
@@ -101,17 +101,17 @@ bool save(const options& given, const run_result& run) {
       spdlog::info(
           "wrote {}",
           printable((names_a_file(given.out) ? given.out : create_file(given.out / file_name(run), text)).string()));
-    return true;
+    return exit_code::fine;
   } catch (const std::runtime_error& error) {
     spdlog::error("{}; the results follow", printable(error.what()));
     std::fputs(text.c_str(), stderr);
-    return false;
+    return exit_code::unable;
   }
 }
 
 }  // namespace
 
-int run_command(const options& given) {
+exit_code run_command(const options& given) {
   const auto rows = chosen_rows(given);
   const auto baselines = given.pin.empty() ? std::vector<run_result>{} : load_runs(given.pin);
   const stop_signals signals;
@@ -123,7 +123,7 @@ int run_command(const options& given) {
   for (const auto& device : targets) baseline_for(baselines, device.info);
   require_destinations(given, targets.size());
 
-  int code = found.driver_died && given.device == "all" ? 1 : 0;
+  auto code = exit_code_of(found, given.device);
   bool measured_any = false;
   std::string summaries;
   for (const auto& device : targets) {
@@ -136,16 +136,16 @@ int run_command(const options& given) {
     run.host = host;
     run.duration = load.elapsed().count();
     run.other_load = load.other_load();
-    const bool saved = save(given, run);
-    const bool shown = print(render(run, given.format, summaries.empty()));
+    const auto saved = save(given, run);
+    const auto shown = print(render(run, given.format, summaries.empty()));
     summaries += (summaries.empty() ? "" : "\n") + summary(run);
     measured_any = measured_any || !run.rows.empty();
-    code = std::max({code, exit_code(outcome), saved && shown ? 0 : 2});
+    code = std::max({code, exit_code_of(outcome), saved, shown});
     if (outcome.interrupted) break;
     load = {};
   }
   if (given.format == "console") print(summaries);
-  if (code == 0 && !measured_any) throw input_error("nothing was measured: no row is supported here");
+  if (code == exit_code::fine && !measured_any) throw input_error("nothing was measured: no row is supported here");
   return code;
 }
 

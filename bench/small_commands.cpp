@@ -16,15 +16,7 @@
 
 namespace clgauge::cli {
 
-bool print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return true;
-  // A reader such as head has seen all that it wants.
-  if (errno == EPIPE) return true;
-  spdlog::error("cannot write to standard output: {}", std::strerror(errno));
-  return false;
-}
-
-int devices_command(const options& given) {
+exit_code devices_command(const options& given) {
   const stop_signals signals;
   const auto found = take_inventory(launcher(given, signals), true);
   std::string text;
@@ -41,17 +33,16 @@ int devices_command(const options& given) {
   }
   if (!text.empty() && !found.problems.empty()) text += "\n";
   for (const auto& problem : found.problems) text += printable(problem) + "\n";
-  if (!print(text) || found.devices.empty()) return 2;
-  return found.driver_died ? 1 : 0;
+  return std::max(print(text), found.devices.empty() ? exit_code::unable : exit_code_of(found, "all"));
 }
 
-int list_command(const options& given) {
+exit_code list_command(const options& given) {
   std::string text;
   for (const auto& each : chosen_rows(given)) text += each.name() + "\n";
-  return print(text) ? 0 : 2;
+  return print(text);
 }
 
-int init_command(const options& given) {
+exit_code init_command(const options& given) {
   size_of_file(given.source);
   const auto target = given.out.empty() ? std::filesystem::path(given.source).replace_extension(".toml") : given.out;
   if (std::filesystem::exists(target))
@@ -66,18 +57,16 @@ int init_command(const options& given) {
         create_file(target, open_target(how, device, std::move(found.finder))->starter(target)).string();
     return print(printable(fmt::format(
                      "Wrote {0}. Give each output its `expect` there, and run: clgauge --kernel '{0}'", written)) +
-                 "\n")
-               ? 0
-               : 2;
+                 "\n");
   } catch (const input_error&) {
     throw;
   } catch (const std::runtime_error& error) {
     spdlog::error("{}\nIf it needs macros, give them with --options=\"-DNAME=VALUE\"", printable(error.what(), "\n\t"));
-    return 1;
+    return exit_code::bad_result;
   }
 }
 
-int script_command(const options& given) {
+exit_code script_command(const options& given) {
   // The scripts travel inside the program, as an archive that Python runs as it is.
   const auto archive = embedded_files().at("scripts.zip");
   const int file = memfd_create("clgauge-scripts", 0);

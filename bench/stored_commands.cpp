@@ -24,13 +24,13 @@ std::vector<run_result> filtered_runs(const std::string& path, const options& gi
 
 }  // namespace
 
-int compare_command(const options& given) {
+exit_code compare_command(const options& given) {
   require_report_files(given.gate);
   const auto base = filtered_runs(given.gate.base, given);
   return report_verdicts(compare_runs(base, filtered_runs(given.gate.changed, given), given.gate.limits), given.gate);
 }
 
-int history_command(const options& given) {
+exit_code history_command(const options& given) {
   require_report_files(given.gate);
   const auto runs = filtered_runs(given.gate.base, given);
   return report_changes(find_changes(runs, given.gate.limits), runs.size(), given.gate);

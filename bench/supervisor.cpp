@@ -152,10 +152,11 @@ supervision supervise(const supervisor_job& job, std::unique_ptr<remote_worker> 
   }
 }
 
-int exit_code(const supervision& outcome) {
-  if (outcome.interrupted) return 130;
-  if (outcome.bad_input) return 2;
-  return std::ranges::any_of(outcome.rows, went_wrong, &row_history::unmeasured) ? 1 : 0;
+exit_code exit_code_of(const supervision& outcome) {
+  if (outcome.interrupted) return exit_code::interrupted;
+  if (outcome.bad_input) return exit_code::unable;
+  return std::ranges::any_of(outcome.rows, went_wrong, &row_history::unmeasured) ? exit_code::bad_result
+                                                                                 : exit_code::fine;
 }
 
 }  // namespace clgauge::cli

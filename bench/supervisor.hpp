@@ -35,7 +35,6 @@ struct supervisor_job {
 /// `first` may be a worker that has not opened a device yet.
 supervision supervise(const supervisor_job& job, std::unique_ptr<remote_worker> first);
 
-/// 0, 1, 2 or 130.
-int exit_code(const supervision& outcome);
+exit_code exit_code_of(const supervision& outcome);
 
 }  // namespace clgauge::cli

@@ -10,7 +10,6 @@
 #include "clgauge/base/text.hpp"
 #include "clgauge/results/json.hpp"
 #include "columns.hpp"
-#include "commands.hpp"
 
 namespace clgauge::cli {
 namespace {
@@ -26,8 +25,8 @@ std::string format_of(const std::filesystem::path& path) {
 }
 
 template <typename Render>
-bool publish(const gate_options& given, Render render) {
-  const bool shown = print(render(given.format));
+exit_code publish(const gate_options& given, Render render) {
+  const auto shown = print(render(given.format));
   for (const auto& path : given.out) replace_file(path, render(format_of(path)));
   return shown;
 }
@@ -182,14 +181,15 @@ void require_report_files(const gate_options& given) {
   }
 }
 
-int report_verdicts(std::span<const comparison> devices, const gate_options& given) {
+exit_code report_verdicts(std::span<const comparison> devices, const gate_options& given) {
   const std::map<std::string, decltype(&as_text)> renderers{
       {"text", as_text}, {"markdown", as_markdown}, {"json", as_json}, {"junit", as_junit}};
-  if (!publish(given, [&](const std::string& format) { return renderers.at(format)(devices, given.strict); })) return 2;
-  return passes(devices, given.strict) ? 0 : 1;
+  return std::max(
+      publish(given, [&](const std::string& format) { return renderers.at(format)(devices, given.strict); }),
+      passes(devices, given.strict) ? exit_code::fine : exit_code::bad_result);
 }
 
-int report_changes(const std::vector<row_change>& changes, std::size_t runs, const gate_options& given) {
+exit_code report_changes(const std::vector<row_change>& changes, std::size_t runs, const gate_options& given) {
   std::vector<cells> lines{{"device", "date", "label", "row", "before", "after", "change", "notes"}};
   json entries = json::array();
   for (const auto& each : changes) {
@@ -213,7 +213,7 @@ int report_changes(const std::vector<row_change>& changes, std::size_t runs, con
                ? closing
                : (format == "text" ? align_columns(lines, "llllrrrl") : markdown_table(lines)) + "\n" + closing;
   };
-  return publish(given, render) ? 0 : 2;
+  return publish(given, render);
 }
 
 }  // namespace clgauge::cli

@@ -5,6 +5,7 @@
 
 #include "clgauge/results/history.hpp"
 #include "options.hpp"
+#include "output.hpp"
 
 namespace clgauge::cli {
 
@@ -12,7 +13,7 @@ namespace clgauge::cli {
 void require_report_files(const gate_options& given);
 
 /// Prints the report, writes each --out, and returns the exit code.
-int report_verdicts(std::span<const comparison> devices, const gate_options& given);
-int report_changes(const std::vector<row_change>& changes, std::size_t runs, const gate_options& given);
+exit_code report_verdicts(std::span<const comparison> devices, const gate_options& given);
+exit_code report_changes(const std::vector<row_change>& changes, std::size_t runs, const gate_options& given);
 
 }  // namespace clgauge::cli
