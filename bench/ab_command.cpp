@@ -9,6 +9,7 @@
 #include "clgauge/base/error.hpp"
 #include "commands.hpp"
 #include "progress.hpp"
+#include "publish.hpp"
 #include "side.hpp"
 #include "verdict_report.hpp"
 

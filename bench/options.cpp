@@ -16,7 +16,7 @@ constexpr std::size_t max_sizes = 1000;
 /// Values that need another look once the parser has them.
 struct raw_options {
   std::vector<std::string> sizes, kernels, thresholds;
-  std::string cache = "warm", tune = "search", min_time, out, benchmark_out, source;
+  std::string min_time, out, benchmark_out, source;
   double timeout = 60, budget = 0;
   bool list_tests = false;
 };
@@ -43,6 +43,16 @@ CLI::App* add_command(CLI::App& app, const std::string& name, const std::string&
   return command;
 }
 
+/// An option that takes one of a few words, each of which stands for a value.
+template <typename Value>
+void add_choice(CLI::App& command, const std::string& names, Value& into,
+                const std::vector<std::pair<std::string, Value>>& words, const std::string& help) {
+  const auto choose = [&into, words](const std::string& given) {
+    for (const auto& [word, value] : words) into = word == given ? value : into;
+  };
+  command.add_option_function<std::string>(names, choose, help)->check(CLI::IsMember(words));
+}
+
 void add_device_option(CLI::App& command, options& parsed) {
   command.add_option("-d,--device", parsed.device, "all (the default), best, cpu, gpu, P:D, or part of a name")
       ->type_name("WHICH");
@@ -65,17 +75,18 @@ void add_row_options(CLI::App& command, options& parsed, raw_options& raw) {
       ->type_name("LIST");
   repeatable(command.add_option("-k,--kernel", raw.kernels, "A kernel file, in place of the built-in rows; repeatable"))
       ->type_name("FILE.toml");
-  command.add_option("--cache", raw.cache, "cold flushes the caches before each sample")
-      ->check(CLI::IsMember({"warm", "cold"}));
-  command.add_option("--tune", raw.tune, "exhaustive tries every variant")
-      ->check(CLI::IsMember({"search", "exhaustive"}));
+  add_choice(command, "--cache", parsed.catalog.cold, {{"warm", false}, {"cold", true}},
+             "cold flushes the caches before each sample");
+  add_choice(command, "--tune", parsed.exhaustive, {{"search", false}, {"exhaustive", true}},
+             "exhaustive tries every variant");
   command.add_flag("--pipelines", parsed.catalog.pipelines, "Add every pipeline strategy for each kernel and size");
   command.add_flag("--ceilings", parsed.catalog.ceilings,
                    "Add the device's ceilings to your own kernels, and say which one bounds each");
 }
 
 void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw) {
-  const auto formats = CLI::IsMember({"console", "json", "csv"});
+  const std::vector<std::pair<std::string, run_format>> formats{
+      {"console", run_format::console}, {"json", run_format::json}, {"csv", run_format::csv}};
   command
       .add_option("--rounds,--benchmark_repetitions", parsed.rounds, "Fresh processes that each measure every row (3)")
       ->type_name("N")
@@ -83,15 +94,14 @@ void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw)
   command.add_option("--benchmark_min_time", raw.min_time, "Sample each row for at least 0.5s, or 100x, in each round")
       ->type_name("TIME");
   command.add_option("-o,--out", raw.out, "A directory (results), or a .json file for one device")->type_name("PATH");
-  command.add_option("--format,--benchmark_format", parsed.format, "What goes to standard output")->check(formats);
+  add_choice(command, "--format,--benchmark_format", parsed.format, formats, "What goes to standard output");
   command.add_option("--label", parsed.label, "A text to store with the results, such as a commit");
   command.add_flag("--ranking", parsed.ranking, "Show and store the time of every variant that the tuner tried");
   command.add_flag("--samples", parsed.samples, "Store the time of every sample");
   command.add_option("--pin", parsed.pin, "Take the variants of this earlier run in place of tuning")
       ->type_name("PATH");
   command.add_option("--benchmark_out", raw.benchmark_out, "A file for the results of one device")->type_name("FILE");
-  command.add_option("--benchmark_out_format", parsed.benchmark_out_format, "That file's format (json)")
-      ->check(formats);
+  add_choice(command, "--benchmark_out_format", parsed.benchmark_out_format, formats, "That file's format (json)");
   command.add_flag("--benchmark_list_tests", raw.list_tests, "The same as the list command");
 }
 
@@ -122,8 +132,12 @@ std::array<CLI::App*, 3> add_gate_commands(CLI::App& app, options& parsed, raw_o
                                    "The change that matters, in percent (5); REGEX=PCT for some rows; repeatable"))
         ->type_name("PCT")
         ->allow_extra_args(false);
-    command->add_option("--format", gate.format, "What goes to standard output")
-        ->check(CLI::IsMember({"text", "markdown", "json", "junit"}));
+    add_choice(*command, "--format", gate.format,
+               {{"text", report_format::text},
+                {"markdown", report_format::markdown},
+                {"json", report_format::json},
+                {"junit", report_format::junit}},
+               "What goes to standard output");
     repeatable(command->add_option("-o,--out", gate.out, "Also write a .txt, .md, .json or .xml report; repeatable"))
         ->type_name("FILE")
         ->allow_extra_args(false);
@@ -152,8 +166,6 @@ void refine(const raw_options& raw, options& parsed) {
     throw input_error(fmt::format("--sizes: there are more than the limit of {}", max_sizes));
   for (const auto& size : raw.sizes) parsed.catalog.sizes.push_back(parse_size(size));
   parsed.catalog.kernel_files.assign(raw.kernels.begin(), raw.kernels.end());
-  parsed.catalog.cold = raw.cache == "cold";
-  parsed.exhaustive = raw.tune == "exhaustive";
   parsed.timeout = seconds(raw.timeout);
   if (!raw.min_time.empty()) read_min_time(raw.min_time, parsed);
   parsed.benchmark_out = raw.benchmark_out;

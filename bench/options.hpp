@@ -14,13 +14,16 @@ namespace clgauge::cli {
 
 enum class command { run, devices, list, check, init, ab, compare, history, script };
 
+enum class run_format { console, json, csv };
+enum class report_format { text, markdown, json, junit };
+
 /// For ab, compare and history.
 struct gate_options {
   std::string base, changed;  ///< commands or paths
   thresholds limits;
   bool strict = false;
   std::optional<seconds> budget;
-  std::string format = "text";
+  report_format format = report_format::text;
   std::vector<std::string> out;
 };
 
@@ -42,10 +45,10 @@ struct options {
   bool ranking = false;
   bool samples = false;
   std::string pin;
-  std::string format = "console";
+  run_format format = run_format::console;
   std::filesystem::path out;  ///< empty only if there is a benchmark_out
   std::filesystem::path benchmark_out;
-  std::string benchmark_out_format = "json";
+  run_format benchmark_out_format = run_format::json;
 
   gate_options gate;
 

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 bool names_a_file(const fs::path& out) { return lower_case(out.extension().string()) == ".json"; }
 
 void require_destinations(const options& given, std::size_t devices) {
-  const bool single = names_a_file(given.out) || !given.benchmark_out.empty() || given.format == "json";
+  const bool single = names_a_file(given.out) || !given.benchmark_out.empty() || given.format == run_format::json;
   if (single && devices > 1) {
     throw input_error(fmt::format(
         "one JSON document holds one device, and {} are selected; choose one with --device, or give --out a directory",
@@ -86,9 +86,9 @@ run_result assemble(const options& given, const device_info& device, const super
   return run;
 }
 
-std::string render(const run_result& run, const std::string& format, bool first) {
-  if (format == "json") return to_json_text(run);
-  return format == "csv" ? csv_table(run, first) : (first ? "" : "\n") + console_table(run);
+std::string render(const run_result& run, run_format format, bool first) {
+  if (format == run_format::json) return to_json_text(run);
+  return format == run_format::csv ? csv_table(run, first) : (first ? "" : "\n") + console_table(run);
 }
 
 /// `unable` if the results could not be saved. They then go to standard error, so that the run is not lost.
@@ -144,7 +144,7 @@ exit_code run_command(const options& given) {
     if (outcome.interrupted) break;
     load = {};
   }
-  if (given.format == "console") print(summaries);
+  if (given.format == run_format::console) print(summaries);
   if (code == exit_code::fine && !measured_any) throw input_error("nothing was measured: no row is supported here");
   return code;
 }

@@ -1,8 +1,10 @@
 // clgauge compare and history: verdicts from stored results.
+#include "change_report.hpp"
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/pattern.hpp"
 #include "clgauge/results/store.hpp"
 #include "commands.hpp"
+#include "publish.hpp"
 #include "verdict_report.hpp"
 
 namespace clgauge::cli {

@@ -5,62 +5,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "clgauge/base/error.hpp"
-#include "clgauge/base/files.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/results/json.hpp"
-#include "columns.hpp"
+#include "markup.hpp"
+#include "publish.hpp"
 
 namespace clgauge::cli {
 namespace {
-
-std::string format_of(const std::filesystem::path& path) {
-  const std::map<std::string, std::string> formats{
-      {".txt", "text"}, {".md", "markdown"}, {".json", "json"}, {".xml", "junit"}};
-  const auto found = formats.find(lower_case(path.extension().string()));
-  if (found == formats.end())
-    throw input_error(
-        fmt::format("--out {}: the name says the format, and must end in .txt, .md, .json or .xml", path.string()));
-  return found->second;
-}
-
-template <typename Render>
-exit_code publish(const gate_options& given, Render render) {
-  const auto shown = print(render(given.format));
-  for (const auto& path : given.out) replace_file(path, render(format_of(path)));
-  return shown;
-}
-
-std::string change_text(double ratio) {
-  return ratio < 10 ? fmt::format("{:+.1f}%", (ratio - 1) * 100) : fmt::format("{:.0f}x", ratio);
-}
-
-std::string markdown_text(std::string_view text) {
-  std::string escaped;
-  for (const char letter : printable(text)) {
-    if (std::string_view("\\`*_[]<>|&~$@#:").find(letter) != std::string_view::npos) escaped += '\\';
-    escaped += letter;
-  }
-  return escaped;
-}
-
-std::string markdown_table(const std::vector<cells>& lines) {
-  std::string text;
-  for (const auto& line : lines) {
-    for (const auto& cell : line) text += "| " + markdown_text(cell) + " ";
-    text += "|\n";
-    if (&line == &lines.front()) text += fmt::format("|{}\n", fmt::join(cells(line.size(), " --- |"), ""));
-  }
-  return text;
-}
-
-std::string xml_text(const std::string& text) {
-  const std::map<char, std::string_view> entities{{'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'"', "&quot;"}};
-  std::string escaped;
-  for (const char letter : printable(text))
-    escaped += entities.contains(letter) ? entities.at(letter) : std::string_view(&letter, 1);
-  return escaped;
-}
 
 cells cells_of(const row_verdict& row) {
   const auto note = row.note.substr(0, row.note.find('\n'));
@@ -70,8 +21,8 @@ cells cells_of(const row_verdict& row) {
           row.word,
           format_nanoseconds(row.base_time),
           format_nanoseconds(row.new_time),
-          change_text(row.judged->ratio),
-          fmt::format("{} to {}", change_text(low), change_text(high)),
+          format_change(row.judged->ratio),
+          fmt::format("{} to {}", format_change(low), format_change(high)),
           note};
 }
 
@@ -174,46 +125,13 @@ std::string as_junit(std::span<const comparison> devices, bool strict) {
 
 }  // namespace
 
-void require_report_files(const gate_options& given) {
-  for (const auto& path : given.out) {
-    format_of(path);
-    require_writable(path);
-  }
-}
-
 exit_code report_verdicts(std::span<const comparison> devices, const gate_options& given) {
-  const std::map<std::string, decltype(&as_text)> renderers{
-      {"text", as_text}, {"markdown", as_markdown}, {"json", as_json}, {"junit", as_junit}};
-  return std::max(
-      publish(given, [&](const std::string& format) { return renderers.at(format)(devices, given.strict); }),
-      passes(devices, given.strict) ? exit_code::fine : exit_code::bad_result);
-}
-
-exit_code report_changes(const std::vector<row_change>& changes, std::size_t runs, const gate_options& given) {
-  std::vector<cells> lines{{"device", "date", "label", "row", "before", "after", "change", "notes"}};
-  json entries = json::array();
-  for (const auto& each : changes) {
-    lines.push_back({each.device, each.date, each.label, each.name, format_nanoseconds(each.before),
-                     format_nanoseconds(each.after), change_text(each.after / each.before), each.note});
-    entries.push_back({{"device", each.device},
-                       {"name", each.name},
-                       {"date", each.date},
-                       {"label", each.label},
-                       {"before", each.before},
-                       {"after", each.after},
-                       {"ratio", each.after / each.before},
-                       {"note", each.note}});
-  }
-  const auto closing = fmt::format("{} change{} in {} run{}.\n", changes.size(), changes.size() == 1 ? "" : "s", runs,
-                                   runs == 1 ? "" : "s");
-  const auto render = [&](const std::string& format) {
-    if (format == "json") return dump({{"clgauge_changes", 1}, {"runs", runs}, {"changes", entries}}, 1) + "\n";
-    if (format == "junit") throw input_error("history passes and fails nothing, so it has no JUnit report");
-    return changes.empty()
-               ? closing
-               : (format == "text" ? align_columns(lines, "llllrrrl") : markdown_table(lines)) + "\n" + closing;
-  };
-  return publish(given, render);
+  const std::map<report_format, decltype(&as_text)> renderers{{report_format::text, as_text},
+                                                              {report_format::markdown, as_markdown},
+                                                              {report_format::json, as_json},
+                                                              {report_format::junit, as_junit}};
+  const auto shown = publish(given, [&](report_format format) { return renderers.at(format)(devices, given.strict); });
+  return std::max(shown, passes(devices, given.strict) ? exit_code::fine : exit_code::bad_result);
 }
 
 }  // namespace clgauge::cli

@@ -61,6 +61,10 @@ std::string format_rate(double per_second, std::string_view unit) {
 
 std::string format_bytes(double bytes) { return scaled(bytes, kibi, {"", "Ki", "Mi", "Gi", "Ti"}, "B"); }
 
+std::string format_change(double ratio) {
+  return ratio < 10 ? fmt::format("{:+.1f}%", (ratio - 1) * 100) : fmt::format("{:.0f}x", ratio);
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (auto& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));

@@ -27,6 +27,8 @@ inline std::string format_nanoseconds(double time) { return format_time(seconds(
 std::string format_rate(double per_second, std::string_view unit);
 /// "64.0 MiB"
 std::string format_bytes(double bytes);
+/// "+4.2%" from 1.042, and "12x" from 12
+std::string format_change(double ratio);
 
 std::string lower_case(std::string_view text);
 std::string trimmed(std::string_view text);
