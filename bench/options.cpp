@@ -1,6 +1,7 @@
 #include "options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 
@@ -32,9 +33,14 @@ CLI::Validator between(double low, double high) {
           ""};
 }
 
-CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& job, const std::string& examples,
-                      options& parsed, raw_options& raw) {
-  auto* command = app.add_subcommand(name, job)->footer("Examples:\n" + examples);
+std::string examples(std::initializer_list<std::string_view> lines) {
+  return fmt::format("Examples:\n  {}", fmt::join(lines, "\n  "));
+}
+
+CLI::App* add_command(CLI::App& app, command what, const std::string& name, const std::string& job,
+                      std::initializer_list<std::string_view> uses, options& parsed, raw_options& raw) {
+  auto* command = app.add_subcommand(name, job)->footer(examples(uses));
+  command->callback([&parsed, what] { parsed.what = what; });
   command->option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   command->add_flag("-v,--verbose", parsed.verbose, "Log each step, and each variant that is tried");
   command->add_option("--timeout", raw.timeout, "The longest silence from a worker before it counts as hung (60)")
@@ -105,15 +111,42 @@ void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw)
   command.add_flag("--benchmark_list_tests", raw.list_tests, "The same as the list command");
 }
 
-/// ab, compare and history.
-std::array<CLI::App*, 3> add_gate_commands(CLI::App& app, options& parsed, raw_options& raw) {
+void add_device_commands(CLI::App& app, options& parsed, raw_options& raw) {
+  auto* run = add_command(
+      app, command::run, "run", "Check, then measure: a table here, and one JSON file for each device",
+      {"clgauge --device gpu", "clgauge --filter triad --sizes 1M,256M", "clgauge --kernel saxpy.toml --ceilings"},
+      parsed, raw);
+  add_command(app, command::devices, "devices", "List platforms and devices, and say why a driver shows none",
+              {"clgauge devices"}, parsed, raw);
+  auto* list = add_command(app, command::list, "list", "Print the rows that a run with these options would measure",
+                           {"clgauge list --filter ^peak/"}, parsed, raw);
+  auto* check = add_command(
+      app, command::check, "check", "Check correctness only",
+      {"clgauge check --filter pipeline/add --show 10", "clgauge check --kernel saxpy.toml --sanitize"}, parsed, raw);
+  auto* init = add_command(app, command::init, "init", "Write a starting kernel file from a kernel's signature",
+                           {"clgauge init saxpy.cl"}, parsed, raw);
+  for (auto* command : {run, list, check}) add_row_options(*command, parsed, raw);
+  for (auto* command : {run, list}) add_measuring_options(*command, parsed, raw);
+  check->add_option("--show", parsed.show, "Print the first N inputs and outputs")
+      ->type_name("N")
+      ->check(between(0, 1e6));
+  check->add_flag("--sanitize", parsed.sanitize, "Run under Oclgrind, and fail on a bad access or a race");
+  add_device_option(*init, parsed);
+  init->add_option("source", raw.source, "The OpenCL C file")->required()->type_name("FILE.cl");
+  init->add_option("--entry", parsed.entry, "The kernel, if the file has several");
+  init->add_option("--options", parsed.build_options, "Build options that it needs, such as \"-DTILE=16\"");
+  init->add_option("-o,--out", raw.out, "Where to write (beside the source); never over an existing file")
+      ->type_name("FILE.toml");
+}
+
+void add_gate_commands(CLI::App& app, options& parsed, raw_options& raw) {
   auto& gate = parsed.gate;
-  auto* ab = add_command(app, "ab", "Measure two commands in alternation, and give a verdict for each row",
-                         "  clgauge ab --base 'clgauge -k old/saxpy.toml' --new 'clgauge -k saxpy.toml'", parsed, raw);
-  auto* compare = add_command(app, "compare", "Give a verdict for each row of stored results",
-                              "  clgauge compare baseline/ new.json --threshold ^dispatch/=20", parsed, raw);
-  auto* history =
-      add_command(app, "history", "Find the runs at which each row changed", "  clgauge history results/", parsed, raw);
+  auto* ab = add_command(app, command::ab, "ab", "Measure two commands in alternation, and give a verdict for each row",
+                         {"clgauge ab --base 'clgauge -k old/saxpy.toml' --new 'clgauge -k saxpy.toml'"}, parsed, raw);
+  auto* compare = add_command(app, command::compare, "compare", "Give a verdict for each row of stored results",
+                              {"clgauge compare baseline/ new.json --threshold ^dispatch/=20"}, parsed, raw);
+  auto* history = add_command(app, command::history, "history", "Find the runs at which each row changed",
+                              {"clgauge history results/"}, parsed, raw);
   ab->add_option("--base", gate.base, "A shell command that starts a clgauge executable with its options")
       ->required()
       ->type_name("CMD");
@@ -142,7 +175,6 @@ std::array<CLI::App*, 3> add_gate_commands(CLI::App& app, options& parsed, raw_o
         ->type_name("FILE")
         ->allow_extra_args(false);
   }
-  return {ab, compare, history};
 }
 
 void read_min_time(const std::string& text, options& parsed) {
@@ -186,46 +218,27 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
                "clgauge");
   app.set_version_flag("--version", "clgauge " CLGAUGE_VERSION);
   app.footer(
-      "Without a command it runs. `clgauge run --help` lists the options.\n"
+      examples({"clgauge", "clgauge devices", "clgauge --device gpu --filter triad", "clgauge --kernel saxpy.toml",
+                "clgauge compare baseline/ new.json"}) +
+      "\n\nWithout a command it runs. `clgauge run --help` lists the options.\n"
       "Exit codes: 0 fine; 1 a row was wrong, slower, missing, failed, crashed or hung; 2 could not do the job; 130 "
       "interrupted.");
 
-  auto* run = add_command(
-      app, "run", "Check, then measure: a table here, and one JSON file for each device",
-      "  clgauge --device gpu\n  clgauge --filter triad --sizes 1M,256M\n  clgauge --kernel saxpy.toml --ceilings",
-      parsed, raw);
-  auto* devices = add_command(app, "devices", "List platforms and devices, and say why a driver shows none",
-                              "  clgauge devices", parsed, raw);
-  auto* list = add_command(app, "list", "Print the rows that a run with these options would measure",
-                           "  clgauge list --filter ^peak/", parsed, raw);
-  auto* check = add_command(
-      app, "check", "Check correctness only",
-      "  clgauge check --filter pipeline/add --show 10\n  clgauge check --kernel saxpy.toml --sanitize", parsed, raw);
-  auto* init = add_command(app, "init", "Write a starting kernel file from a kernel's signature",
-                           "  clgauge init saxpy.cl", parsed, raw);
-  const auto [ab, compare, history] = add_gate_commands(app, parsed, raw);
-  app.add_subcommand("tabulate", "Show result files side by side");
-  app.add_subcommand("report", "Write one self-contained HTML page, with plots, from result files");
-  for (auto* command : {run, list, check}) add_row_options(*command, parsed, raw);
-  for (auto* command : {run, list}) add_measuring_options(*command, parsed, raw);
-  check->add_option("--show", parsed.show, "Print the first N inputs and outputs")
-      ->type_name("N")
-      ->check(between(0, 1e6));
-  check->add_flag("--sanitize", parsed.sanitize, "Run under Oclgrind, and fail on a bad access or a race");
-  add_device_option(*init, parsed);
-  init->add_option("source", raw.source, "The OpenCL C file")->required()->type_name("FILE.cl");
-  init->add_option("--entry", parsed.entry, "The kernel, if the file has several");
-  init->add_option("--options", parsed.build_options, "Build options that it needs, such as \"-DTILE=16\"");
-  init->add_option("-o,--out", raw.out, "Where to write (beside the source); never over an existing file")
-      ->type_name("FILE.toml");
+  add_device_commands(app, parsed, raw);
+  add_gate_commands(app, parsed, raw);
+  // A script reads its own arguments, --help among them.
+  app.add_subcommand("tabulate", "Show result files side by side")->prefix_command();
+  app.add_subcommand("report", "Write one self-contained HTML page, with plots, from result files")->prefix_command();
 
   arguments.erase(arguments.begin());
   const auto first = arguments.empty() ? "" : arguments.front();
-  const std::vector<std::string> commands{"run", "devices", "list",    "check",    "init",
-                                          "ab",  "compare", "history", "tabulate", "report"};
-  if (first == "tabulate" || first == "report") {
-    parsed.what = command::script;
-    return parsed;
+  std::vector<std::string> commands;
+  for (const auto* each : app.get_subcommands({})) {
+    commands.push_back(each->get_name());
+    if (each->get_name() == first && each->get_prefix_command()) {
+      parsed.what = command::script;
+      return parsed;
+    }
   }
   if (arguments.empty() || (first.starts_with('-') && first != "--help" && first != "-h" && first != "--version")) {
     arguments.insert(arguments.begin(), "run");
@@ -242,15 +255,6 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
       throw input_error(fmt::format("{}\n`clgauge {} --help` lists the options", error.what(), arguments.front()));
     app.exit(error);
     return std::nullopt;
-  }
-  for (const auto& [given, what] : {std::pair(devices, command::devices),
-                                    {list, command::list},
-                                    {check, command::check},
-                                    {init, command::init},
-                                    {ab, command::ab},
-                                    {compare, command::compare},
-                                    {history, command::history}}) {
-    if (given->parsed()) parsed.what = what;
   }
   refine(raw, parsed);
   return parsed;

@@ -155,6 +155,10 @@ def test_help_has_an_example(command):
     assert re.search(r"Examples?:\s+clgauge", clgauge(command, "--help").stdout)
 
 
+def test_the_programs_own_help_has_examples():
+    assert re.search(r"Examples:\s+clgauge", clgauge("--help").stdout)
+
+
 def test_each_row_has_what_ci_dashboards_parse():
     result = measure(*ONE_ROW, "--samples", rounds=2)
     assert {"type", "level", "size", "num_sharing"} == set(result.context["caches"][0])
