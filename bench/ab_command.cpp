@@ -135,7 +135,7 @@ class contest {
 
   [[nodiscard]] row_verdict verdict_on(const contested_row& row) const {
     const auto& figures = row.figures();
-    if (figures.log_ratios.empty()) return {row.name, "inconclusive", false, "it was not measured"};
+    if (figures.log_ratios.empty()) return {row.name, verdict::inconclusive, false, "it was not measured"};
     row_verdict result{row.name};
     const auto found = row.settled ? *row.settled : look(row, true);
     result.decide(found);
@@ -143,13 +143,13 @@ class contest {
     result.new_time = result.base_time * found.ratio;
     result.threshold = given_.gate.limits.of(row.name);
     result.units = figures.log_ratios.size();
-    const auto remark = [&](const std::string& text) { result.note += (result.note.empty() ? "" : "; ") + text; };
-    if (row.event_timed[0] != row.event_timed[1]) remark("the timers differ, so these are the host's times");
+    if (row.event_timed[0] != row.event_timed[1]) result.remark(timers_differ);
     if (row.chosen[0] != row.chosen[1])
-      remark(fmt::format("the variant is {}, was {}", to_string(row.chosen[1].value_or(variant{})),
-                         to_string(row.chosen[0].value_or(variant{}))));
+      result.remark(fmt::format("the variant is {}, was {}", to_string(row.chosen[1].value_or(variant{})),
+                                to_string(row.chosen[0].value_or(variant{}))));
     if (found.kind == verdict::inconclusive)
-      remark(fmt::format("about --budget {:.0f} would settle it", std::ceil(elapsed_.count() * found.data_needed)));
+      result.remark(
+          fmt::format("about --budget {:.0f} would settle it", std::ceil(elapsed_.count() * found.data_needed)));
     return result;
   }
 

@@ -13,16 +13,19 @@
 namespace clgauge::cli {
 namespace {
 
+std::string range_text(const judgement& found) {
+  return fmt::format("{} to {}", format_change(found.range.low), format_change(found.range.high));
+}
+
 cells cells_of(const row_verdict& row) {
   const auto note = row.note.substr(0, row.note.find('\n'));
-  if (!row.judged) return {row.name, row.word, "", "", "", "", note};
-  const auto& [low, high] = row.judged->range;
+  if (!row.judged) return {row.name, name_of(row.kind), "", "", "", "", note};
   return {row.name,
-          row.word,
+          name_of(row.kind),
           format_nanoseconds(row.base_time),
           format_nanoseconds(row.new_time),
           format_change(row.judged->ratio),
-          fmt::format("{} to {}", format_change(low), format_change(high)),
+          range_text(*row.judged),
           note};
 }
 
@@ -38,7 +41,7 @@ std::vector<cells> lines_of(const comparison& device, Wanted wanted) {
 std::string conclusion(std::span<const comparison> devices, bool strict) {
   std::map<std::string, int> counts;
   for (const auto& device : devices) {
-    for (const auto& row : device.rows) ++counts[row.word];
+    for (const auto& row : device.rows) ++counts[name_of(row.kind)];
   }
   cells parts;
   for (const auto& [word, count] : counts) parts.push_back(fmt::format("{} {}", count, word));
@@ -60,7 +63,7 @@ std::string as_text(std::span<const comparison> devices, bool strict) {
 std::string as_markdown(std::span<const comparison> devices, bool strict) {
   auto text = fmt::format("**clgauge: {}**\n", conclusion(devices, strict));
   const auto notable = [&](const row_verdict& row) {
-    return fails(row, strict) || (row.word != "same" && row.word != "inconclusive");
+    return fails(row, strict) || (!row.is(verdict::same) && !row.is(verdict::inconclusive));
   };
   for (const auto& device : devices) {
     text += fmt::format("\n### {}\n", markdown_text(device.device));
@@ -79,7 +82,7 @@ std::string as_json(std::span<const comparison> devices, bool strict) {
   for (const auto& device : devices) {
     json rows = json::array();
     for (const auto& row : device.rows) {
-      json entry{{"name", row.name}, {"verdict", row.word}, {"fails", fails(row, strict)}, {"note", row.note}};
+      json entry{{"name", row.name}, {"verdict", name_of(row.kind)}, {"fails", fails(row, strict)}, {"note", row.note}};
       if (const auto& found = row.judged) {
         entry.update({{"ratio", found->ratio},
                       {"interval", {found->range.low, found->range.high}},
@@ -98,28 +101,35 @@ std::string as_json(std::span<const comparison> devices, bool strict) {
   return dump({{"clgauge_verdicts", 1}, {"passed", passes(devices, strict)}, {"devices", all}}, 1) + "\n";
 }
 
+std::string junit_message(const row_verdict& row) {
+  const auto change =
+      row.judged ? fmt::format("{} ({})", format_change(row.judged->ratio), range_text(*row.judged)) : " ";
+  return xml_text(trimmed(fmt::format("{} {} {}", name_of(row.kind), change, row.note)));
+}
+
+std::string junit_suite(const comparison& device, bool strict) {
+  std::string cases;
+  int tests = 0, failures = 0, skipped = 0;
+  const auto add = [&](std::string_view name, const std::string& message, bool failed, bool open) {
+    auto inside = fmt::format("<system-out>{}</system-out>", message);
+    if (failed || open) {
+      inside = fmt::format("<{} message=\"{}\"/>", failed ? "failure" : "skipped", message);
+      ++(failed ? failures : skipped);
+    }
+    ++tests;
+    cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", xml_text(device.device),
+                         xml_text(name), inside);
+  };
+  for (const auto& row : device.rows)
+    add(row.name, junit_message(row), fails(row, strict), row.is(verdict::inconclusive));
+  if (!device.complete) add("the run is complete", "incomplete", true, false);
+  return fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" skipped=\"{}\">\n{}  </testsuite>\n",
+                     xml_text(device.device), tests, failures, skipped, cases);
+}
+
 std::string as_junit(std::span<const comparison> devices, bool strict) {
   std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"clgauge\">\n";
-  for (const auto& device : devices) {
-    auto rows = device.rows;
-    if (!device.complete) rows.push_back({"the run is complete", "incomplete", true});
-    std::string cases;
-    int failures = 0, skipped = 0;
-    for (const auto& row : rows) {
-      const auto line = cells_of(row);
-      const auto message = xml_text(
-          trimmed(fmt::format("{} {} {} {}", row.word, line[4], row.judged ? "(" + line[5] + ")" : "", row.note)));
-      auto inside = fmt::format("<system-out>{}</system-out>", message);
-      if (fails(row, strict) || row.word == "inconclusive") {
-        inside = fmt::format("<{} message=\"{}\"/>", fails(row, strict) ? "failure" : "skipped", message);
-        ++(fails(row, strict) ? failures : skipped);
-      }
-      cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", xml_text(device.device),
-                           xml_text(row.name), inside);
-    }
-    text += fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" skipped=\"{}\">\n{}  </testsuite>\n",
-                        xml_text(device.device), rows.size(), failures, skipped, cases);
-  }
+  for (const auto& device : devices) text += junit_suite(device, strict);
   return text + "</testsuites>\n";
 }
 

@@ -49,17 +49,18 @@ struct timed_row {
   runs_of_rounds base, changed;
 };
 
-std::string remarks(const row_series& base, const row_series& changed, bool by_host) {
+/// A row that is yet to be judged, with a note of what else differs between its sides.
+row_verdict with_remarks(const row_series& base, const row_series& changed, bool by_host) {
   const auto& before = *base.measured.back();
   const auto& after = *changed.measured.back();
-  std::string text = by_host ? "the timers differ, so these are the host's times; " : "";
-  if (before.tuning && to_string(before.chosen) != to_string(after.chosen)) {
-    text +=
-        fmt::format("tuned to {}, was {} (run --pin avoids that); ", to_string(after.chosen), to_string(before.chosen));
-  }
+  row_verdict row{after.name};
+  if (by_host) row.remark(timers_differ);
+  if (before.tuning && to_string(before.chosen) != to_string(after.chosen))
+    row.remark(
+        fmt::format("tuned to {}, was {} (run --pin avoids that)", to_string(after.chosen), to_string(before.chosen)));
   if (std::abs(before.bytes + before.flops - after.bytes - after.flops) > 1e-6 * (before.bytes + before.flops))
-    text += "its declared work differs; ";
-  return text;
+    row.remark("its declared work differs");
+  return row;
 }
 
 std::vector<std::string> names_in(const device_runs& base, const device_runs& changed) {
@@ -96,8 +97,7 @@ void judge_rows(const std::vector<timed_row>& timed, std::size_t devices, const 
     for (const auto& run : each.changed) row.units += run.size();
     const auto runs = 2 / (1 / static_cast<double>(each.base.size()) + 1 / static_cast<double>(each.changed.size()));
     if (found.kind == verdict::inconclusive)
-      row.note += fmt::format("about {:.0f} runs a side would settle it, or ab; ", std::ceil(runs * found.data_needed));
-    if (!row.note.empty()) row.note.resize(row.note.size() - 2);
+      row.remark(fmt::format("about {:.0f} runs a side would settle it, or ab", std::ceil(runs * found.data_needed)));
   }
 }
 
@@ -124,7 +124,7 @@ comparison compare_device(const device_runs& base, const device_runs& changed, s
       const bool by_host = !(before.all_timed_by(true) && after.all_timed_by(true)) &&
                            !(before.all_timed_by(false) && after.all_timed_by(false));
       timed.push_back({result.rows.size(), before.rounds(by_host), after.rounds(by_host)});
-      result.rows.push_back({name, "", false, remarks(before, after, by_host)});
+      result.rows.push_back(with_remarks(before, after, by_host));
     } else if (auto row =
                    without_times(name, {!before.measured.empty(), before.unmeasured}, {usable, after.unmeasured})) {
       result.rows.push_back(std::move(*row));
@@ -159,14 +159,20 @@ double thresholds::of(const std::string& row) const {
   return found;
 }
 
+std::string name_of(const finding& kind) {
+  constexpr std::array verdicts{"same", "faster", "slower", "inconclusive"};
+  if (const auto* judged = std::get_if<verdict>(&kind)) return verdicts.at(static_cast<std::size_t>(*judged));
+  if (const auto* outcome = std::get_if<status>(&kind)) return name_of(*outcome);
+  return kind == finding(presence::added) ? "new" : "missing";
+}
+
 void row_verdict::decide(const judgement& found) {
-  constexpr std::array words{"same", "faster", "slower", "inconclusive"};
-  word = words.at(static_cast<std::size_t>(found.kind));
+  kind = found.kind;
   fails = found.kind == verdict::slower;
   judged = found;
 }
 
-bool fails(const row_verdict& row, bool strict) { return row.fails || (strict && row.word == "inconclusive"); }
+bool fails(const row_verdict& row, bool strict) { return row.fails || (strict && row.is(verdict::inconclusive)); }
 
 bool passes(std::span<const comparison> devices, bool strict) {
   return std::ranges::all_of(devices, [&](const comparison& each) {
@@ -176,16 +182,16 @@ bool passes(std::span<const comparison> devices, bool strict) {
 
 std::optional<row_verdict> without_times(const std::string& name, row_state base, row_state changed) {
   if (changed.measured)
-    return row_verdict{name, "new", false,
+    return row_verdict{name, presence::added, false,
                        base.unmeasured != nullptr ? "it was " + name_of(base.unmeasured->outcome) : ""};
   const auto outcome = changed.unmeasured != nullptr ? changed.unmeasured->outcome : status::unsupported;
   if (outcome == status::unsupported || outcome == status::interrupted) {
     if (!base.measured) return std::nullopt;
-    return row_verdict{name, "missing", true,
+    return row_verdict{name, presence::missing, true,
                        changed.unmeasured != nullptr ? name_of(outcome) + ": " + changed.unmeasured->reason : ""};
   }
   const bool as_before = !base.measured && base.unmeasured != nullptr && base.unmeasured->outcome == outcome;
-  return row_verdict{name, name_of(outcome), !as_before, (as_before ? "as before: " : "") + changed.unmeasured->reason};
+  return row_verdict{name, outcome, !as_before, (as_before ? "as before: " : "") + changed.unmeasured->reason};
 }
 
 std::vector<std::string> differences_of(const device_info& base, const device_info& changed) {
@@ -209,7 +215,7 @@ std::vector<comparison> compare_runs(const std::vector<run_result>& base, const 
     devices.push_back(compare_device(runs, before.size() == 1 && after.size() == 1 ? after.begin()->second : after[key],
                                      before.size(), limits));
   const auto in_common = [](const row_verdict& row) {
-    return row.word != "new" && (row.word != "missing" || !row.note.empty());
+    return !row.is(presence::added) && (!row.is(presence::missing) || !row.note.empty());
   };
   if (std::ranges::none_of(devices,
                            [&](const comparison& each) { return std::ranges::any_of(each.rows, in_common); })) {

@@ -3,6 +3,7 @@
 
 #include <regex>
 #include <span>
+#include <variant>
 
 #include "clgauge/analysis/verdict.hpp"
 #include "clgauge/results/model.hpp"
@@ -19,10 +20,21 @@ struct thresholds {
   [[nodiscard]] double of(const std::string& row) const;
 };
 
+/// A row that only one side measured.
+enum class presence { added, missing };
+
+/// What the times say; or that there are none to compare; or how the row went wrong on the new side.
+using finding = std::variant<verdict, presence, status>;
+
+/// The word for it in a report.
+std::string name_of(const finding& kind);
+
+/// The note on a row whose sides were not timed by the same clock.
+inline constexpr const char* timers_differ = "the timers differ, so these are the host's times";
+
 struct row_verdict {
   std::string name;
-  /// same, faster, slower or inconclusive; new or missing; or the new side's status.
-  std::string word;
+  finding kind = verdict::inconclusive;
   bool fails = false;  ///< whether or not the gate is strict
   std::string note;
   /// Only where both sides have a time.
@@ -30,7 +42,10 @@ struct row_verdict {
   double base_time = 0, new_time = 0, threshold = 0;
   std::size_t units = 0;  ///< pairs of processes, or rounds of the new side
 
+  [[nodiscard]] bool is(const finding& other) const { return kind == other; }
   void decide(const judgement& found);
+  /// Adds to the note.
+  void remark(const std::string& text) { note += (note.empty() ? "" : "; ") + text; }
 };
 
 struct comparison {

@@ -35,7 +35,7 @@ void add_changes(const std::string& device, const std::vector<reading>& series, 
                          [&](const reading& each) { return mixed ? each.row->host_time : each.row->real_time(); });
   for (const auto& point : find_change_points(times, threshold)) {
     auto notes = causes(series, point.index);
-    if (mixed) notes.emplace_back("the timers differ, so these are the host's times");
+    if (mixed) notes.emplace_back(timers_differ);
     const auto& [run, row] = series[point.index];
     changes.push_back({device, row->name, point.before, point.after, run->date, run->label,
                        fmt::format("{}", fmt::join(notes, "; "))});
