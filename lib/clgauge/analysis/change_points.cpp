@@ -8,7 +8,6 @@
 namespace clgauge {
 namespace {
 
-constexpr std::size_t shortest_level = 3;
 constexpr double false_alarms = 0.005;
 
 /// From the steps between neighbours, which a few changes of level do not disturb.

@@ -16,8 +16,8 @@ struct reading {
 
 /// A change is placed to within a run or two, so its cause is looked for that far on either side.
 std::vector<std::string> causes(const std::vector<reading>& series, std::size_t index) {
-  const auto& before = series[index - 3];
-  const auto& after = series[index + 2];
+  const auto& before = series[index - shortest_level];
+  const auto& after = series[index + shortest_level - 1];
   auto found = differences_of(before.run->device, after.run->device);
   if (before.row->tuning && to_string(series[index - 1].row->chosen) != to_string(series[index].row->chosen)) {
     found.push_back(fmt::format("variant: {} -> {}", to_string(series[index - 1].row->chosen),
