@@ -1,7 +1,6 @@
 #include "columns.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include "clgauge/base/text.hpp"
 
@@ -33,9 +32,8 @@ std::string align_columns(const std::vector<cells>& lines, std::string_view alig
 }
 
 std::string indented(std::string_view text, std::string_view margin) {
-  std::istringstream lines{std::string(text)};
   std::string result;
-  for (std::string line; std::getline(lines, line);) result += std::string(margin) + printable(line, "\t") + '\n';
+  for (const auto& line : split(text, '\n')) result += std::string(margin) + printable(line, "\t") + '\n';
   return result;
 }
 

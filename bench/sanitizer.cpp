@@ -14,8 +14,7 @@ namespace {
 
 bool is_on_path(const std::string& program) {
   const char* path = std::getenv("PATH");
-  std::istringstream directories(path != nullptr ? path : "");
-  for (std::string directory; std::getline(directories, directory, ':');) {
+  for (const auto& directory : split(path != nullptr ? path : "", ':')) {
     if (access((std::filesystem::path(directory) / program).c_str(), X_OK) == 0) return true;
   }
   return false;

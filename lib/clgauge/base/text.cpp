@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <iomanip>
 #include <numeric>
+#include <sstream>
 #include <utility>
 
 #include "clgauge/base/error.hpp"
@@ -78,6 +80,13 @@ std::string trimmed(std::string_view text) {
   return std::string(text.substr(first, text.find_last_not_of(blanks) + 1 - first));
 }
 
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::istringstream whole{std::string(text)};
+  std::vector<std::string> pieces;
+  for (std::string piece; std::getline(whole, piece, separator);) pieces.push_back(piece);
+  return pieces;
+}
+
 std::string printable(std::string_view text, std::string_view keep) {
   std::string clean(text);
   std::ranges::replace_if(
@@ -85,6 +94,12 @@ std::string printable(std::string_view text, std::string_view keep) {
       [&](char c) { return std::iscntrl(static_cast<unsigned char>(c)) && keep.find(c) == std::string_view::npos; },
       ' ');
   return clean;
+}
+
+std::string in_quotes(std::string_view text) {
+  std::ostringstream out;
+  out << std::quoted(printable(text));
+  return out.str();
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& known) {

@@ -32,9 +32,13 @@ std::string format_change(double ratio);
 
 std::string lower_case(std::string_view text);
 std::string trimmed(std::string_view text);
+/// The pieces between separators. One at the very end starts no further piece.
+std::vector<std::string> split(std::string_view text, char separator);
 
 /// The text without control characters, so that a name cannot steer the terminal. `keep` lists exceptions.
 std::string printable(std::string_view text, std::string_view keep = "");
+/// The printable text as a string literal of C or TOML.
+std::string in_quotes(std::string_view text);
 
 /// "; did you mean 'x'?" if one of `known` is close to `word`, and otherwise the list of them.
 std::string suggestion(std::string_view word, const std::vector<std::string>& known);

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
 
 #include "clgauge/base/files.hpp"
+#include "clgauge/base/text.hpp"
 
 namespace clgauge {
 namespace {
@@ -27,8 +27,8 @@ std::string vendors_location() { return variable("OCL_ICD_VENDORS", default_vend
 
 std::vector<registered_driver> registered_drivers() {
   std::vector<registered_driver> drivers;
-  std::istringstream libraries(variable("OCL_ICD_FILENAMES", ""));
-  for (std::string library; std::getline(libraries, library, ':');) drivers.push_back({"OCL_ICD_FILENAMES", library});
+  for (const auto& library : split(variable("OCL_ICD_FILENAMES", ""), ':'))
+    drivers.push_back({"OCL_ICD_FILENAMES", library});
 
   const fs::path location = vendors_location();
   std::error_code ignored;

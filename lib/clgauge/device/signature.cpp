@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -11,10 +10,7 @@
 namespace clgauge {
 
 std::vector<std::string> kernel_names(const compute::program& program) {
-  std::istringstream list(trimmed(program.get_info<std::string>(CL_PROGRAM_KERNEL_NAMES)));
-  std::vector<std::string> names;
-  for (std::string name; std::getline(list, name, ';');) names.push_back(name);
-  return names;
+  return split(trimmed(program.get_info<std::string>(CL_PROGRAM_KERNEL_NAMES)), ';');
 }
 
 compute::kernel find_kernel(const compute::program& program, const std::string& entry, const std::string& origin) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iomanip>
 #include <set>
 #include <sstream>
 #include <vector>
@@ -27,9 +26,7 @@ std::string directive_argument(const std::string& line, std::string_view word) {
 }
 
 std::string line_mark(std::size_t line, const source_path& file) {
-  std::ostringstream mark;
-  mark << "#line " << line << ' ' << std::quoted(printable(file.path.string())) << '\n';
-  return mark.str();
+  return fmt::format("#line {} {}\n", line, in_quotes(file.path.string()));
 }
 
 bool ends_in_comment(std::string_view line, bool in_comment) {

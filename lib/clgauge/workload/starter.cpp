@@ -4,9 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
-#include <iomanip>
 #include <regex>
-#include <sstream>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -16,12 +14,6 @@
 
 namespace clgauge {
 namespace {
-
-std::string in_quotes(const std::string& text) {
-  std::ostringstream out;
-  out << std::quoted(printable(text));
-  return out.str();
-}
 
 /// The dimensions that the source asks its position in. It may ask for more than this kernel uses.
 std::size_t dimensions_of(const std::string& source, const std::string& entry) {
@@ -88,7 +80,8 @@ std::string starter_file(session& device, const std::filesystem::path& source, s
 
   auto text = fmt::format("source = {}\nentry = \"{}\"\n",
                           in_quotes(std::filesystem::proximate(std::filesystem::absolute(source),
-                                                               std::filesystem::absolute(target).parent_path())),
+                                                               std::filesystem::absolute(target).parent_path())
+                                        .string()),
                           entry);
   // A macro with a whole number for its value is most likely there to be tuned.
   const std::regex numeric(R"(-D ?([A-Za-z_]\w*)=(0|[1-9]\d{0,8})(?= |$))");
