@@ -1,6 +1,8 @@
 // The checks themselves, on host memory.
 #include <cmath>
+#include <cstring>
 #include <numeric>
+#include <random>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/files.hpp"
@@ -156,6 +158,21 @@ TEST(Witness, NoticesAUnitThatDidNotRun) {
   const witness in_place("c", {}, data.c, data.a.bytes());
   data.c.write(0, data.a.bytes());
   EXPECT_THROW(in_place.confirm(), wrong_result);
+}
+
+TEST(Region, ACopyPastTheCachesIsExactAtAnyLengthAndAlignment) {
+  std::minstd_rand chance(1);
+  std::vector<std::byte> from(5 << 20);
+  std::ranges::generate(from, [&] { return static_cast<std::byte>(chance()); });
+  for (const std::size_t size : {1UL, 15UL, 16UL, 4100UL, from.size() - 7}) {
+    for (const std::size_t offset : {0, 4, 16}) {
+      host_region to(offset + size);
+      to.poison();
+      copy_past_caches(std::span(from).last(size), to.data() + offset);
+      EXPECT_EQ(std::memcmp(to.data() + offset, std::span(from).last(size).data(), size), 0);
+      EXPECT_NO_THROW(to.check_guard("to"));
+    }
+  }
 }
 
 TEST(Files, CreatingNeverReplacesAndLeavesNoDraft) {

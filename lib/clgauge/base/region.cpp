@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -29,6 +33,21 @@ std::shared_ptr<std::byte> allocate(std::size_t bytes) {
   if (memory == nullptr) throw std::bad_alloc();
   prefer_huge_pages({memory, bytes});
   return {memory, [](std::byte* unused) { std::free(unused); }};
+}
+
+/// Copies as much as non-temporal stores can, from the start, and returns how much that was.
+std::size_t stream([[maybe_unused]] std::span<const std::byte> from, [[maybe_unused]] std::byte* to) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  constexpr auto step = sizeof(__m128i);
+  if (reinterpret_cast<std::uintptr_t>(to) % step != 0) return 0;
+  for (; done + step <= from.size(); done += step) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(&from[done])));
+  }
+  _mm_sfence();
+#endif
+  return done;
 }
 
 }  // namespace
@@ -111,6 +130,13 @@ void prefer_huge_pages(std::span<std::byte> memory) {
 
 void copy_bytes(std::span<const std::byte> from, std::byte* to) {
   parallel_for(from.size(), mebi, [&](std::size_t first, std::size_t last) {
+    std::memcpy(to + first, from.data() + first, last - first);
+  });
+}
+
+void copy_past_caches(std::span<const std::byte> from, std::byte* to) {
+  parallel_for(from.size(), mebi, [&](std::size_t first, std::size_t last) {
+    first += stream(from.subspan(first, last - first), to + first);
     std::memcpy(to + first, from.data() + first, last - first);
   });
 }

@@ -85,5 +85,7 @@ void prefer_huge_pages(std::span<std::byte> memory);
 
 /// memcpy on all cores.
 void copy_bytes(std::span<const std::byte> from, std::byte* to);
+/// The same, but on x86 the copy ends in memory and in no cache.
+void copy_past_caches(std::span<const std::byte> from, std::byte* to);
 
 }  // namespace clgauge

@@ -163,7 +163,10 @@ class pipeline final : public workload {
     if (!route_.pinned && !task_.file.arguments[argument].is_written()) return {input, &input->memory};
     auto own = bench_.host_scratch(route_.pinned ? arrays_.size() : outputs_++, task_.plan.arguments[argument].bytes,
                                    route_.pinned);
-    if (input) own->assign(input->memory.bytes());
+    if (input) {
+      own->poison_guard();
+      bench_.load_for_link(input->memory.bytes(), own->data());
+    }
     return own;
   }
 

@@ -67,7 +67,7 @@ class upload final : public transfer {
     source_ = {data_, &data_->memory};
     if (kind == host_memory::pinned) {
       source_ = bench.host_scratch(0, size(), true);
-      source_->assign(data_->memory.bytes());
+      bench.load_for_link(data_->memory.bytes(), source_->data());
     }
   }
 
@@ -113,7 +113,7 @@ class mapped_write final : public transfer {
   void arm() override {
     transfer::arm();
     open_.emplace(bench_.device.queue(), target_->buffer(), CL_MAP_WRITE_INVALIDATE_REGION, size());
-    copy_bytes(data_->memory.bytes(), open_->bytes().data());
+    bench_.load_for_link(data_->memory.bytes(), open_->bytes().data());
   }
 
   void enqueue(trace& commands) override { commands.add(open_.value().unmap()); }

@@ -96,6 +96,12 @@ std::shared_ptr<host_region> workbench::host_scratch(std::size_t slot, std::size
   });
 }
 
+// A card that has to pull freshly written lines out of the host's caches gets as little as a quarter of the link's
+// rate.
+void workbench::load_for_link(std::span<const std::byte> from, std::byte* to) const {
+  (device.info().unified_memory ? copy_bytes : copy_past_caches)(from, to);
+}
+
 void check_unchanged(const std::string& name, value_type type, const region& memory, const host_input& source) {
   if (memory.contents_digest() != source.contents) {
     const auto changed = fmt::format("the input {} was changed", name);

@@ -53,6 +53,8 @@ class workbench {
   /// Memory with any contents. A workload that needs two of one size gives them different slots.
   std::shared_ptr<device_region> device_scratch(std::size_t slot, std::size_t bytes);
   std::shared_ptr<host_region> host_scratch(std::size_t slot, std::size_t bytes, bool pinned = false);
+  /// Fills host memory that the device is to fetch during a sample.
+  void load_for_link(std::span<const std::byte> from, std::byte* to) const;
 
   session& device;
   device_facts facts;
