@@ -56,6 +56,12 @@ def format_change(ratio: float) -> str:
     return f"{ratio - 1:+.1%}" if ratio < 10 else format_speedup(ratio)
 
 
+def shortened(text: str, most: int) -> str:
+    """Names often differ only at their end, so it is the middle that goes."""
+    tail = most // 3
+    return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 

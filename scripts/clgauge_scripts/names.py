@@ -77,3 +77,10 @@ def headlines(names: "Counter[str]") -> list[str]:
     pipelines = {name: parts.size for name, parts in largest.items() if parts.kind == "pipeline"}
     size = max(pipelines.values(), default=0)
     return [*ceilings(names), *kernels.values(), *(name for name in pipelines if pipelines[name] == size)] or [*largest]
+
+
+def telling(names: "Counter[str]") -> list[str]:
+    """A handful of rows to plot: one each for the link, the memory, arithmetic and latency, if there are such."""
+    families = "transfer/write/pinned", "transfer/read/pinned", "peak/global_read", "peak/fp32", "dispatch/launch"
+    main = headlines(names)
+    return [name for name in main if parse(name).family in families] or main[: len(families)]

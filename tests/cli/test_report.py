@@ -145,7 +145,7 @@ def test_verdicts_and_change_points_are_those_that_clgauge_found(report, runs):
     assert page.each("#history td")[3] == "c7" and any(
         re.fullmatch(r"\+99\.\d% c7", text) for text in page.each("#history text")
     )
-    assert len(page.each("#history .plot g[clip-path] use")) == 12 * len(runs)
+    assert len(page.each("#history use:not([style*=fill-opacity])")) == 12 * len(runs)
 
 
 def test_a_page_is_never_written_over_a_result_or_after_an_error():

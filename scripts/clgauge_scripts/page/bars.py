@@ -1,15 +1,12 @@
-"""The sections that are bars: pipelines, launch latency and a gate's verdicts."""
+"""The sections that are bars: pipelines and launch latency."""
 
-import math
 from collections import defaultdict
-from typing import Callable
 
 from ..cells import readable
-from ..formats import counted, format_change, format_size, format_time
-from ..gates import Comparison, Gate, Verdict
+from ..formats import format_size, format_time
 from ..names import parse
 from ..results import Row
-from .plots import ALARM, FAINT, GOOD, INK, Series
+from .plots import Series
 from .section import Bar, Chart, Device, Section, Stretch
 
 PHASES = {
@@ -25,7 +22,6 @@ DISPATCH = {
     "dispatch/roundtrip": "Enqueue, and wait for the end",
     "dispatch/batched": "Each launch of a long batch",
 }
-VERDICT_COLOURS = {"slower": ALARM, "faster": GOOD, "same": INK, "inconclusive": FAINT}
 
 
 def _interval(row: Row, longest: float) -> Stretch:
@@ -104,57 +100,3 @@ def latency(devices: list[Device], names: list[str]) -> Section:
         charts += [Chart(DISPATCH[name], bars, name)] * bool(bars)
     sentence = "Shorter is better: this is what a kernel costs before it does any work."
     return Section("latency", "Launch latency", sentence, charts=charts)
-
-
-def _verdict_bar(verdict: Verdict, reach: float) -> Bar:
-    note = verdict.note.partition("\n")[0][:300]
-    if not (judged := verdict.judged):
-        return Bar(verdict.name, verdict.word, [], remark=note, alarm=verdict.fails)
-
-    def place(ratio: float) -> float:
-        return min(max(0.5 + math.log(ratio) / reach / 2, 0), 1)
-
-    limit = 1 + judged.threshold
-    band = Stretch(place(1 / limit), place(limit), "#dfe3e8", f"the threshold, {format_change(limit)}")
-    hint = f"{format_change(judged.low)} to {format_change(judged.high)}"
-    interval = Stretch(place(judged.low), place(judged.high), VERDICT_COLOURS.get(verdict.word, INK), hint)
-    remark = f"{format_time(judged.base_time)} → {format_time(judged.new_time)}; {hint}" + f"; {note}" * bool(note)
-    figure = f"{verdict.word}, {format_change(judged.ratio)}"
-    return Bar(
-        verdict.name,
-        figure,
-        [band, Stretch(0.498, 0.502, FAINT)],
-        interval,
-        place(judged.ratio),
-        None,
-        remark,
-        verdict.fails,
-    )
-
-
-def _verdict_chart(gate: Gate, comparison: Comparison, verdicts: list[Verdict]) -> Chart:
-    judged = [verdict.judged for verdict in verdicts if verdict.judged]
-    reach = 1.4 * max(
-        (max(abs(math.log(each.ratio)), math.log(1 + each.threshold), 0.01) for each in judged), default=1
-    )
-    verdicts = sorted(verdicts, key=lambda each: (not each.fails, -each.judged.ratio if each.judged else -math.inf))
-    remarks = [f"{counted(len(verdicts), 'row')} of {gate.file}", *comparison.differences]
-    remarks += ["a run was incomplete"] * (not comparison.complete)
-    return Chart(comparison.device, [_verdict_bar(verdict, reach) for verdict in verdicts], "; ".join(remarks) + ".")
-
-
-def verdicts(gates: list[Gate], wanted: Callable[[str], object]) -> Section:
-    sentence = "A dot is the new time against the base's: to the right is slower, and the grey band is the threshold."
-    legend = [Series([], colour, "o", "", word) for word, colour in VERDICT_COLOURS.items()]
-    section = Section("verdicts", "Verdicts", sentence, legend, folded_title="Rows without a clear change")
-    for gate in gates:
-        for comparison in gate.comparisons:
-            notable: list[Verdict] = []
-            quiet: list[Verdict] = []
-            rows = [each for each in comparison.verdicts if wanted(each.name)]
-            for each in rows:
-                stands_out = each.fails or each.word not in ("same", "inconclusive")
-                (notable if stands_out or len(rows) <= 12 else quiet).append(each)
-            section.charts += [_verdict_chart(gate, comparison, notable)] * bool(notable)
-            section.folded += [_verdict_chart(gate, comparison, quiet)] * bool(quiet)
-    return section

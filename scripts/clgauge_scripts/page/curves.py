@@ -1,5 +1,6 @@
 """The sections that plot against size."""
 
+import math
 from collections import defaultdict
 from typing import Callable, Iterable
 
@@ -9,7 +10,7 @@ from ..columns import Column
 from ..formats import format_size, round_rate, round_time
 from ..names import parse
 from ..results import Row
-from .plots import INK, Axis, Plot, Point, Series, line_through, log_axis, thinned
+from .plots import INK, Axis, Plot, Point, Series, line_through, log_axis
 from .section import MOST_PLOTS, Device, Section, left_out
 
 TRANSFERS = {
@@ -32,7 +33,8 @@ def _size_axis(series: list[Series], unit: str = "") -> Axis:
     low, high = sizes[0] / 1.3, sizes[-1] * 1.3
     ticks = [float(4**power) for power in range(26) if low <= 4**power <= high]
     shown = ticks[::-1] if len(ticks) > 1 else sorted({sizes[0], sizes[-1]})
-    labels = {tick: format_size(int(tick), unit) for tick in thinned(shown, 4 if unit else 8)}
+    stride = math.ceil(len(shown) / (4 if unit else 8))
+    labels = {tick: format_size(int(tick), unit) for tick in shown[::stride]}
     return Axis(low, high, labels, "bytes moved" if unit else "elements")
 
 

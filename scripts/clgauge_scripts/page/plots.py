@@ -11,6 +11,7 @@ from typing import Any, Callable, NamedTuple, Optional, Sequence
 import matplotlib.style
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from ..formats import printable
 
@@ -86,25 +87,28 @@ class Plot:
     left: float = 0.68  # inches for the labels of y
 
 
-def log_axis(values: Sequence[float], label: Callable[[float], str], title: str = "", most: int = 9) -> Axis:
-    """A little wider than the values. The roundest ticks come first, then others where `most` would leave room."""
-    low, high = min(values), max(values)
-    margin = max((high / low) ** 0.07, 1.06)
-    low, high = low / margin, high * margin
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+def _round_values(low: float, high: float, most: int) -> list[float]:
+    if high / low < 5:
+        even = MaxNLocator(most // 2 + 1, steps=[1, 2, 5, 10]).tick_values(low, high)
+        return [tick for tick in even if low <= tick <= high]
     room = math.log(high / low) / most
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     ticks: list[float] = []
-    for steps in [1], [2, 5] if room < math.log(2) else [3], range(2, 10), [tenths / 10 for tenths in range(10, 100)]:
-        for tick in (step * 10.0**power for step in steps for power in powers if len(ticks) < most):
+    for steps in [1], [2, 5] if room < math.log(2) else [3]:
+        for tick in (step * 10.0**power for step in steps for power in powers):
             if low <= tick <= high and all(abs(math.log(tick / other)) >= room for other in ticks):
                 ticks.append(tick)
         if len(ticks) >= 3:
             break
-    return Axis(low, high, {tick: label(tick) for tick in sorted(ticks)}, title)
+    return sorted(ticks)
 
 
-def thinned(values: Sequence[float], most: int) -> Sequence[float]:
-    return values[:: math.ceil(len(values) / most) or 1]
+def log_axis(values: Sequence[float], label: Callable[[float], str], title: str = "", most: int = 9) -> Axis:
+    """A little wider than the values, with round ticks that are as far apart as `most` of them would be."""
+    low, high = min(values), max(values)
+    margin = max((high / low) ** 0.07, 1.06)
+    low, high = low / margin, high * margin
+    return Axis(low, high, {tick: label(tick) for tick in _round_values(low, high, most)}, title)
 
 
 def line_through(*corners: tuple[float, float]) -> list[Point]:

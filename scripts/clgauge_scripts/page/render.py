@@ -12,10 +12,13 @@ from ..command import Selection
 from ..formats import counted, format_change, format_time, printable
 from ..outliers import OUTLIER_HEADINGS, find_outliers
 from ..results import FAULTS
-from . import bars, curves, fleet, tables
+from . import bars, curves, tables
+from .history import history
 from .plots import COLOURS, inline_svg
 from .roofline import roofline
+from .scatter import scatter
 from .section import Device, Section
+from .verdicts import verdicts
 
 
 def _plotted(selection: Selection) -> list[Device]:
@@ -63,7 +66,7 @@ def _devices(selection: Selection) -> tuple[dict[str, Any], list[Section]]:
         "other_matches": other_matches,
     }
     return values, [
-        fleet.scatter(selection.inputs.runs, names, outliers),
+        scatter(selection.inputs.runs, names, outliers),
         curves.speedups([device for device in devices if device.column in rivals], base, names),
         curves.transfers(devices, names),
         curves.kernels(devices, names),
@@ -77,10 +80,12 @@ def render(selection: Selection) -> tuple[str, list[Section]]:
     """The page, and the sections that are on it."""
     inputs, wanted = selection.inputs, selection.wanted.search
     values, sections = _devices(selection)
-    sections.append(bars.verdicts(inputs.gates, wanted))
-    changes = None if inputs.changes is None else [change for change in inputs.changes if wanted(change.name)]
-    if changes is not None:
-        sections.append(fleet.history(inputs.runs, selection.names, changes))
+    sections.append(verdicts(inputs.gates, wanted))
+    changes = None
+    if inputs.changes is not None:
+        changes = [change for change in inputs.changes if wanted(change.name)]
+        changes.sort(key=lambda change: min(change.before / change.after, change.after / change.before))
+        sections.append(history(inputs.runs, selection.names, changes))
     shown = [section for section in sections if section.plots or section.charts or section.folded]
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_template),
@@ -92,6 +97,7 @@ def render(selection: Selection) -> tuple[str, list[Section]]:
     )
     environment.filters.update(svg=lambda plot: Markup(inline_svg(plot)), percent=lambda share: f"{share:.1%}")
     environment.filters.update(counted=counted, time=format_time, change=format_change)
+    environment.filters.update(moment=lambda date: date.replace("T", " ").removesuffix("+00:00"))
     page = environment.get_template("page.html").render(
         runs=inputs.runs,
         gates=inputs.gates,

@@ -1,5 +1,6 @@
 """The roofline: each device's ceilings of memory and arithmetic, with its kernels under them."""
 
+from ..formats import shortened
 from ..names import parse
 from ..results import Row
 from .curves import families_of, figure_point, labeller
@@ -30,12 +31,12 @@ def _kernels(device: Device, names: list[str]) -> dict[str, Row]:
     return best
 
 
-def _labelled(points: dict[str, Point], top: float) -> tuple[list[Series], list[Note]]:
+def _labelled(points: list[tuple[str, Point]], top: float) -> tuple[list[Series], list[Note]]:
     """Kernels often coincide, so their names stand in a column, each with a line to its dot."""
-    x = 2.5 * max(point.x for point in points.values())
-    step = max(top / min(point.y for point in points.values()) * 4, 100) ** 0.06
+    x = 2.5 * max(point.x for _, point in points)
+    step = max(top / min(point.y for _, point in points) * 4, 100) ** 0.06
     y, leaders, notes = top, [], []
-    for label, point in sorted(points.items(), key=lambda pair: -pair[1].y):
+    for label, point in sorted(points, key=lambda pair: -pair[1].y):
         y = min(y / step, point.y)
         leaders.append(Series(line_through((point.x, point.y), (x, y)), FAINT, width=0.5))
         notes.append(Note(x, y, label, beside=True))
@@ -44,21 +45,21 @@ def _labelled(points: dict[str, Point], top: float) -> tuple[list[Series], list[
 
 def _plot(device: Device, kernels: dict[str, Row]) -> Plot:
     memory, arithmetic = _roofs(device)
-    top, points, above = max(arithmetic.values()), {}, False
+    top, points, above = max(arithmetic.values()), [], False
     for topic, row in list(kernels.items())[:MOST_KERNELS]:
         share = max(row.rates["B/s"] / memory, row.rates["FLOP/s"] / arithmetic.get(row.flop_type, top))
         above |= share > 1.05
-        label = f"{topic if len(topic) <= 16 else f'{topic[:9]}…{topic[-6:]}'} {share:.0%}"
-        points[label] = figure_point(row.rates["FLOP/s"] / row.rates["B/s"], row, "FLOP/s")
+        label = f"{shortened(topic, 16)} {share:.0%}"
+        points.append((label, figure_point(row.rates["FLOP/s"] / row.rates["B/s"], row, "FLOP/s")))
     leaders, notes = _labelled(points, top)
-    reach = [point.x for point in points.values()] + [roof / memory for roof in arithmetic.values()]
+    reach = [point.x for _, point in points] + [roof / memory for roof in arithmetic.values()]
     x = log_axis([min(reach), max(3 * top / memory, 40 * notes[0].x)], lambda value: f"{value:g}", "FLOP per byte")
     roofs = []
     for kind, roof in arithmetic.items():
         corners = line_through((x.low, x.low * memory), (roof / memory, roof), (x.high, roof))
         roofs.append(Series(corners, device.colour, "", "-" if kind == "fp32" else ":"))
         notes.append(Note(x.high, roof if kind == "fp32" else roof / 2, kind, FAINT))
-    series = roofs + leaders + [Series([point], INK, "o", "") for point in points.values()]
+    series = roofs + leaders + [Series([point], INK, "o", "") for _, point in points]
     y = log_axis([1.3 * top, *(point.y for each in series for point in each.points)], labeller("FLOP/s"))
     remarks = ["Above the roof, a cache helped, or reads and writes ran at once."] * above
     remarks += [f"{MOST_KERNELS} of {len(kernels)} kernels; --filter chooses others."] * (len(kernels) > MOST_KERNELS)

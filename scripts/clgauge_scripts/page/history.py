@@ -1,0 +1,89 @@
+"""Rows over time, with the change points that `clgauge history` found."""
+
+import math
+from collections import Counter, defaultdict
+
+from ..formats import format_change, round_time, shortened
+from ..gates import Change, device_key
+from ..names import telling
+from ..results import Run
+from .curves import figure_point
+from .plots import ALARM, FAINT, GOOD, INK, Axis, Note, Plot, Series, line_through, log_axis
+from .section import MOST_PLOTS, Section, left_out
+
+
+def _levels(changes: list[Change], starts: list[int], count: int) -> list[Series]:
+    """The level on either side of each change, and a step between them."""
+    edges = [-0.5, *(start - 0.5 for start in starts), count - 0.5]
+    series = []
+    for change, left, at, right in zip(changes, edges, edges[1:], edges[2:]):
+        corners = line_through((left, change.before), (at, change.before), (at, change.after), (right, change.after))
+        series += [Series(corners, INK, width=1), Series(corners[1:3], _colour(change), width=2.5)]
+    return series
+
+
+def _colour(change: Change) -> str:
+    return ALARM if change.after > change.before else GOOD
+
+
+def _flags(changes: list[Change], starts: list[int], times: list[float]) -> tuple[list[Series], list[Note]]:
+    """The largest changes get a label above all the times, each at a height of its own."""
+    largest = sorted(zip(changes, starts), key=lambda pair: -abs(math.log(pair[0].after / pair[0].before)))[:3]
+    step = max(max(times) / min(times), 1.15) ** 0.14
+    poles, notes = [], []
+    for rank, (change, start) in enumerate(largest):
+        x, y = start - 0.5, max(times) * step ** (rank + 0.5)
+        poles.append(Series(line_through((x, change.after), (x, y * step**0.7)), _colour(change), "", ":", width=0.8))
+        notes.append(
+            Note(x, y, f"{format_change(change.after / change.before)} {shortened(change.label, 12)}", _colour(change))
+        )
+    return poles, notes
+
+
+def _history_plot(device: str, name: str, runs: list[Run], changes: list[Change]) -> Plot:
+    """`runs` are those that measured the row, oldest first. Without them, there are only the levels to show."""
+    changes = sorted(changes, key=lambda change: change.date)
+    rows = [run.rows[name] for run in runs]
+    if len({row.timer for row in rows}) > 1:
+        rows = [row._replace(time=row.host_time, low=row.host_time, high=row.host_time) for row in rows]
+    dates = [(run.date, run.label) for run in runs]
+    if all((change.date, change.label) in dates for change in changes):
+        starts = [dates.index((change.date, change.label)) for change in changes]
+    else:
+        rows, starts = [], list(range(1, len(changes) + 1))
+        dates = [("before", ""), *((change.date, change.label) for change in changes)]
+    points = [figure_point(at, row, "ns") for at, row in enumerate(rows)]
+    series = [
+        Series(points, FAINT, "o" if len(points) <= 120 else "", width=0.8),
+        *_levels(changes, starts, len(dates)),
+    ]
+    poles, notes = _flags(changes, starts, [point.y for each in series for point in each.points])
+    y = log_axis([point.y for each in series + poles for point in each.points], round_time)
+    part = slice(11, 16) if dates[0][0][:10] == dates[-1][0][:10] else slice(10)  # the hour, or the day
+    # No label sits at the right edge, where it would be cut off.
+    places = {len(dates) * third // 3 for third in range(3)} if len(dates) > 3 else range(len(dates))
+    x = Axis(-0.5, len(dates) - 0.5, {at: dates[at][0][part] for at in sorted(places)}, logarithmic=False)
+    return Plot(name, x, y, series + poles, notes, device, left=0.6)
+
+
+def history(runs: list[Run], names: list[str], changes: list[Change]) -> Section:
+    """The rows of the first `changes`, or the main ones if there is none."""
+    by_device = defaultdict(list)
+    for run in sorted(runs, key=lambda run: run.date):
+        by_device[device_key(run)].append(run)
+    rows = defaultdict(list)
+    for change in changes:
+        rows[change.device, change.name].append(change)
+    steady = [(device, name) for name in telling(Counter(names)) for device in by_device]
+    plots = []
+    for device, name in list(rows or steady)[:MOST_PLOTS]:
+        own = [run for run in by_device.get(device, []) if name in run.rows and run.rows[name].ok]
+        if own or (device, name) in rows:
+            plots.append(_history_plot(device, name, own, rows.get((device, name), [])))
+    sentence = "Each run's time, so higher is slower; a coloured step in the black line is a change point."
+    legend = [
+        Series([], FAINT, "o", "-", "runs"),
+        Series([], ALARM, "", "-", "slower"),
+        Series([], GOOD, "", "-", "faster"),
+    ]
+    return Section("history", "History", sentence, legend, plots, remark=left_out(len(rows), "changed rows"))

@@ -1,0 +1,55 @@
+"""How the runs of identical devices scatter."""
+
+import math
+from collections import Counter
+
+from ..columns import by_model, typical_rows
+from ..formats import counted, shortened
+from ..names import CEILINGS, parse, telling
+from ..outliers import FEWEST_RUNS, Outlier
+from ..results import Run
+from .plots import ALARM, COLOURS, FAINT, Axis, Note, Plot, Series, log_axis, scattered
+from .section import Section
+
+
+def _title(name: str) -> str:
+    family = parse(name).family
+    return shortened(CEILINGS.get(family) or family.partition("/")[2] or name, 20)
+
+
+def _plots(runs: list[Run], names: list[str], outliers: list[Outlier]) -> list[Plot]:
+    """One plot, or none if no row was measured."""
+    usual, model = typical_rows(runs), runs[0].model
+    findings = [[each for each in outlier.findings if each.row.ok] for outlier in outliers]
+    far = {(finding.run, finding.name) for own in findings for finding in own}
+    clearest = [own[0].name for own in findings if own and own[0].run.model == model]
+    shown = list(
+        dict.fromkeys(telling(Counter(name for name in names if name in usual and usual[name].ok)) + clearest)
+    )[:8]
+    if not shown:
+        return []
+    series, notes = [], []
+    for at, name in enumerate(shown):
+        rows = {run: row for run in runs if (row := run.rows.get(name)) and row.ok}
+        dots = dict(zip(rows, scattered([row.speedup(usual[name]) for row in rows.values()], -at)))
+        marked = {run: dots.pop(run) for run in rows if (run, name) in far}
+        series += [Series([*dots.values()], FAINT + "80", "o", ""), Series([*marked.values()], ALARM, "D", "")]
+        if marked:
+            run, dot = max(marked.items(), key=lambda pair: abs(math.log(pair[1].x)))
+            notes.append(Note(dot.x, dot.y, shortened(run.host, 16), ALARM))
+    speeds = [0.8, 1.25, *(dot.x for each in series for dot in each.points)]
+    x = log_axis(speeds, lambda value: f"{value:g}×", "speed against the median run", most=6)
+    y = Axis(0.4 - len(shown), 0.7, {-at: _title(name) for at, name in enumerate(shown)}, logarithmic=False)
+    return [
+        Plot(f"{model.name}, {counted(len(runs), 'run')}", x, y, series, notes, f"Driver {model.driver}", left=1.25)
+    ]
+
+
+def scatter(runs: list[Run], names: list[str], outliers: list[Outlier]) -> Section:
+    troubled = {outlier.findings[0].run.model for outlier in outliers}
+    groups = [members for members in by_model(runs) if len(members) >= FEWEST_RUNS]
+    groups.sort(key=lambda members: members[0].model not in troubled)
+    plots = [plot for members in groups[: len(COLOURS)] for plot in _plots(members, names, outliers)]
+    sentence = "Each dot is one run of an identical device; a dot far to the left is slower than its like."
+    legend = [Series([], FAINT, "o", "", "a run"), Series([], ALARM, "D", "", "an outlier")]
+    return Section("outliers", "Identical devices", sentence, legend, plots)
