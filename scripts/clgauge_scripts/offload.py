@@ -142,7 +142,7 @@ def answer(rival: Curve, base: Curve) -> Answer:
     detail = "≈" * (new.estimated or old.estimated) + f"{format_speedup(old.time / new.time)} at {format_size(largest)}"
     detail += f", {new.route} against {old.route}" * bool(new.route)
     if not wins and largest not in losses:
-        return Answer("no clear win", detail)
+        return Answer(f"not up to {format_size(losses[-1])}, then a tie" if losses else "a tie", detail)
     if not wins:
         return Answer("never" if len(sizes) > 1 else f"not at {format_size(largest)}", detail)
     if wins == sizes and len(sizes) > 1:
