@@ -132,6 +132,8 @@ void add_device_commands(CLI::App& app, options& parsed, raw_options& raw) {
       ->check(between(0, 1e6));
   check->add_flag("--sanitize", parsed.sanitize, "Run under Oclgrind, and fail on a bad access or a race");
   add_device_option(*init, parsed);
+  init->get_option("--device")
+      ->description("Whose compiler reads it: best, cpu, gpu, P:D, or part of a name (the first)");
   init->add_option("source", raw.source, "The OpenCL C file")->required()->type_name("FILE.cl");
   init->add_option("--entry", parsed.entry, "The kernel, if the file has several");
   init->add_option("--options", parsed.build_options, "Build options that it needs, such as \"-DTILE=16\"");
@@ -146,7 +148,11 @@ void add_gate_commands(CLI::App& app, options& parsed, raw_options& raw) {
   auto* compare = add_command(app, command::compare, "compare", "Give a verdict for each row of stored results",
                               {"clgauge compare baseline/ new.json --threshold ^dispatch/=20"}, parsed, raw);
   auto* history = add_command(app, command::history, "history", "Find the runs at which each row changed",
-                              {"clgauge history results/"}, parsed, raw);
+                              {"clgauge history runs/"}, parsed, raw);
+  // These start no worker, so their help leaves out what is about one.
+  for (auto* command : {compare, history}) {
+    for (const char* option : {"--verbose", "--timeout"}) command->get_option(option)->group("");
+  }
   ab->add_option("--base", gate.base, "A shell command that starts a clgauge executable with its options")
       ->required()
       ->type_name("CMD");

@@ -41,6 +41,14 @@ def test_init_and_one_line_make_a_measurement():
     assert list(measure("--kernel", file).rows) == ["kernel/saxpy 2/plain/1024", "kernel/saxpy 2/plain/1048576"]
 
 
+@pytest.mark.parametrize("body, bytes", [("y[i] = 2 * x[i];", 8), ("y[i] = 0; y[i] += 2 * x[i];", 12)])
+def test_init_does_not_count_a_pure_output_as_read(body, bytes):
+    Path(kernel_file(body)).unlink()
+    clgauge("init", "k.cl")
+    Path("k.toml").write_text(Path("k.toml").read_text().replace('# expect = "..."', 'expect = "2 * x"'))
+    assert measure("--kernel", "k.toml", "--sizes", 100).rows["kernel/k/plain/100"]["work"]["bytes"] == 100 * bytes
+
+
 def test_init_knows_spaces_dimensions_and_options():
     clgauge("init", EXAMPLES / "stencil.cl", "--out", "sub/s.toml")
     assert (

@@ -15,20 +15,35 @@
 namespace clgauge {
 namespace {
 
-/// The dimensions that the source asks its position in. It may ask for more than this kernel uses.
-std::size_t dimensions_of(const std::string& source, const std::string& entry) {
+/// The source from the kernel's name to the next kernel.
+std::string body_of(const std::string& source, const std::string& entry) {
   std::smatch found;
   const auto begin = std::regex_search(source, found, std::regex("\\b" + entry + "\\s*\\("))
                          ? static_cast<std::size_t>(found.position())
                          : 0;
-  const auto body = source.substr(begin, source.find("kernel void", begin) - begin);
+  return source.substr(begin, source.find("kernel void", begin) - begin);
+}
+
+/// Whether each use of the array after its declaration is a plain assignment to an element.
+bool only_assigned(const std::string& body, const std::string& array) {
+  const auto count = [&](const std::string& after) {
+    const std::regex use("\\b" + array + "\\b" + after);
+    return std::distance(std::sregex_iterator(body.begin(), body.end(), use), std::sregex_iterator());
+  };
+  const auto assignments = count(R"(\s*\[[^;=\]]{1,200}\]\s*=[^=])");
+  return assignments > 0 && count("") == assignments + 1;
+}
+
+/// The dimensions that the body asks its position in. It may ask for more than this kernel uses.
+std::size_t dimensions_of(const std::string& body) {
   for (const std::size_t axis : {2, 1}) {
     if (std::regex_search(body, std::regex(fmt::format(R"(get_(global|group)_id\s*\(\s*{})", axis)))) return axis + 1;
   }
   return 1;
 }
 
-std::string argument_table(const kernel_parameter& parameter, const std::string& length, bool likely_output) {
+std::string argument_table(const kernel_parameter& parameter, const std::string& body, const std::string& length,
+                           bool likely_output) {
   const auto known = parse_type(parameter.type);
   const bool floating = !known || is_floating(known->scalar);
   const auto type = known ? name_of(*known) : "float";
@@ -46,7 +61,12 @@ std::string argument_table(const kernel_parameter& parameter, const std::string&
   if (parameter.space == "local") return text;
   const std::string fill = floating ? "fill = \"random(-1, 1)\"" : "fill = \"random(0, 100)\"";
   if (parameter.read_only) return text + fill + "\n";
-  return text + fill + "  # remove this if the kernel only writes " + parameter.name + "\n" +
+  // A fill makes it an input too, whose bytes count towards the rate.
+  text +=
+      only_assigned(body, parameter.name)
+          ? fmt::format("# {}  # needed if the kernel leaves part of {} as it is\n", fill, parameter.name)
+          : fmt::format("{}  # counts as bytes read; remove it if the kernel only writes {}\n", fill, parameter.name);
+  return text +
          (likely_output ? "# What element i holds afterwards; an input's name is its element i, and x[i + 1] another. "
                           "Or a table:\n"
                           "# { sum = \"x * y\" }, { kernel = \"simple_version\" } or { file = \"y.npy\" }.\n"
@@ -68,7 +88,8 @@ std::string starter_file(session& device, const std::filesystem::path& source, s
         fmt::format("{} has several kernels; choose one with --entry: {}", source.string(), fmt::join(names, ", ")));
 
   const auto parameters = parameters_of(find_kernel(program, entry, source.string()));
-  const auto dimensions = dimensions_of(code, entry);
+  const auto body = body_of(code, entry);
+  const auto dimensions = dimensions_of(body);
   const auto each = [&](const std::string& word, const char* between) {
     return fmt::format("{}", fmt::join(std::vector(dimensions, word), between));
   };
@@ -98,8 +119,8 @@ std::string starter_file(session& device, const std::filesystem::path& source, s
   const auto last_output = std::find_if(parameters.rbegin(), parameters.rend(),
                                         [](const auto& one) { return one.space == "global" && !one.read_only; });
   for (const auto& parameter : parameters)
-    text +=
-        argument_table(parameter, each("n", " * "), last_output != parameters.rend() && &parameter == &*last_output);
+    text += argument_table(parameter, body, each("n", " * "),
+                           last_output != parameters.rend() && &parameter == &*last_output);
   return text;
 }
 
