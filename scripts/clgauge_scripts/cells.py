@@ -1,14 +1,15 @@
-"""A row's figure, in the metric that was asked for."""
+"""A row's figure and its ratio, in the metric that was asked for."""
 
-from typing import Optional
+from typing import Iterable, Optional
 
-from .formats import format_rate, format_time
+from .formats import format_rate, format_speedup, format_time
 from .results import Row
 
 METRICS = ["rate", "time", "host_time", "bytes", "flops"]
 MARKS = {
     "~": "unstable: its interval stayed wide",
-    "†": "timed by the host, because the device's clock failed its audit",
+    "†": "timed by the host, because the device's clock failed its audit; a ratio with it is of both hosts' times",
+    "!": "some of the column's runs failed this row; the figure is from the others",
 }
 
 
@@ -28,6 +29,16 @@ def speedup_of(row: Optional[Row], base: Optional[Row], metric: str = "rate") ->
     return base.host_time / row.host_time if metric == "host_time" else row.speedup(base)
 
 
+def _marks(row: Row) -> str:
+    return "".join(mark for mark, shown in zip(MARKS, (row.unstable, row.clock_fault, row.failed_elsewhere)) if shown)
+
+
+def legend(rows: Iterable[Optional[Row]]) -> list[str]:
+    """What the marks on these rows mean."""
+    used = {mark for row in rows if row for mark in _marks(row)}
+    return [f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in used]
+
+
 def readable(row: Optional[Row], metric: str = "rate") -> str:
     if row is None:
         return "-"
@@ -35,5 +46,15 @@ def readable(row: Optional[Row], metric: str = "rate") -> str:
         return row.status
     unit = unit_of(row, metric)
     value = value_of(row, metric, unit)
-    marks = ("~" if row.unstable else "") + ("†" if row.clock_fault else "")
-    return f"{row.label} {marks}{format_time(value) if unit == 'ns' else format_rate(value, unit)}".strip()
+    if unit != "ns":
+        figure = format_rate(value, unit)
+    else:
+        figure = format_time(value) + (f"/{row.per}" if row.per and row.rates else "")
+    return f"{row.label} {_marks(row)}{figure}".strip()
+
+
+def readable_ratio(row: Optional[Row], base: Optional[Row], metric: str = "rate") -> str:
+    speedup = speedup_of(row, base, metric)
+    if not (speedup and row and base):
+        return "-"
+    return ("†" if row.clock_fault or base.clock_fault else "") + format_speedup(speedup)

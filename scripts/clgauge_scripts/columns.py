@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Callable, Collection, Iterable, Optional
 
-from .inputs import InputError
+from .costs import KernelCosts, kernel_costs
 from .results import FAULTS, Model, Row, Run
 
 # Fewer runs than this, on fewer cards, are there to be compared with each other.
@@ -22,6 +23,10 @@ class Column:
     def model(self) -> Model:
         return self.runs[0].model
 
+    @cached_property
+    def costs(self) -> dict[str, KernelCosts]:
+        return kernel_costs(self.rows)
+
     def measured(self, name: str) -> Optional[Row]:
         row = self.rows.get(name)
         return row if row and row.ok else None
@@ -34,16 +39,22 @@ def by_model(runs: Iterable[Run]) -> list[list[Run]]:
     return list(groups.values())
 
 
+def current(runs: list[Run]) -> list[Run]:
+    """A label marks a version of the work, so each card counts only with the label of its latest run."""
+    labels = {run.card: run.label for run in sorted(runs, key=lambda run: run.date)}
+    return [run for run in runs if run.label == labels[run.card]]
+
+
 def typical(rows: list[Row]) -> Row:
     """The row of the median run. Its interval grows to span the middle 80% of the runs."""
     measured = [row for row in rows if row.ok]
     faults = [row for row in rows if row.status in FAULTS]
-    # Among more runs, a fault is pointed out as an outlier.
-    if not measured or (faults and len(rows) < GROUP_CARDS):
+    if not measured:
         return (faults or rows)[0]
     ranked = sorted([row for row in measured if not row.clock_fault] or measured, key=lambda row: row.time)
     middle, tail = ranked[len(ranked) // 2], len(ranked) // 10
-    return middle._replace(low=min(middle.low, ranked[tail].time), high=max(middle.high, ranked[-1 - tail].time))
+    low, high = min(middle.low, ranked[tail].time), max(middle.high, ranked[-1 - tail].time)
+    return middle._replace(low=low, high=high, failed_elsewhere=bool(faults))
 
 
 def typical_rows(runs: list[Run]) -> dict[str, Row]:
@@ -51,6 +62,15 @@ def typical_rows(runs: list[Run]) -> dict[str, Row]:
         return runs[0].rows
     names = {name for run in runs for name in run.rows}
     return {name: typical([run.rows[name] for run in runs if name in run.rows]) for name in names}
+
+
+def _remark(runs: list[Run]) -> str:
+    counted = current(runs)
+    incomplete = sum(not run.complete for run in counted)
+    if len(runs) == 1:
+        return " (incomplete)" if incomplete else ""
+    text = f"{len(runs)} runs" if counted == runs else f"the latest {len(counted)} of {len(runs)} runs"
+    return f" ({text}, {incomplete} incomplete)" if incomplete else f" ({text})"
 
 
 def _titles(groups: list[list[Run]]) -> list[str]:
@@ -61,23 +81,19 @@ def _titles(groups: list[list[Run]]) -> list[str]:
         lambda run: f"{run.model.compute_units} compute units",
         lambda run: run.host,
         lambda run: run.address,
+        lambda run: run.label,
         lambda run: run.date,
         lambda run: str(run.path),
     ]
-    keys = [runs[0].model.name for runs in groups]
+    titles = [runs[0].model.name for runs in groups]
     for detail in details:
+        # A group has only those details in which its runs agree.
+        words = [own.pop() if len(own) == 1 else "" for own in ({*map(detail, current(runs))} for runs in groups)]
         seen = defaultdict(set)
-        for key, runs in zip(keys, groups):
-            seen[key].add(detail(runs[0]))
-        keys = [f"{key}, {detail(runs[0])}" if len(seen[key]) > 1 else key for key, runs in zip(keys, groups)]
-    return [key + _remark(runs) for key, runs in zip(keys, groups)]
-
-
-def _remark(runs: list[Run]) -> str:
-    incomplete = sum(not run.complete for run in runs)
-    if len(runs) == 1:
-        return " (incomplete)" if incomplete else ""
-    return f" ({len(runs)} runs, {incomplete} incomplete)" if incomplete else f" ({len(runs)} runs)"
+        for title, word in zip(titles, words):
+            seen[title].add(word)
+        titles = [f"{title}, {word}" if word and len(seen[title]) > 1 else title for title, word in zip(titles, words)]
+    return [title + _remark(runs) for title, runs in zip(titles, groups)]
 
 
 def arrange(runs: list[Run], each: bool, apart: Collection[Run] = ()) -> list[Column]:
@@ -90,25 +106,10 @@ def arrange(runs: list[Run], each: bool, apart: Collection[Run] = ()) -> list[Co
         groups += [same] if many and not each else [[run] for run in same]
     places = {run: at for at, run in enumerate(runs)}
     groups.sort(key=lambda group: places[group[0]])
-    return [Column(title, group, typical_rows(group)) for title, group in zip(_titles(groups), groups)]
-
-
-def find(columns: list[Column], wanted: str) -> Column:
-    """The one column that `wanted` means: its title, its kind of device, its label, or part of its title."""
-    tests: list[Callable[[Column], bool]] = [
-        lambda column: wanted == column.title,
-        lambda column: wanted == column.model.type,
-        lambda column: {wanted} == {run.label for run in column.runs},
-        lambda column: wanted.casefold() in column.title.casefold(),
-    ]
-    found: list[Column] = next(filter(None, ([*filter(test, columns)] for test in tests)), [])
-    if len(found) != 1:
-        choices = "; ".join(column.title for column in (found or columns)[:20])
-        cause = "matches several columns" if found else "is no file, and matches none of the columns"
-        raise InputError(f"the baseline '{wanted}' {cause}: {choices}")
-    return found[0]
+    return [Column(title, group, typical_rows(current(group))) for title, group in zip(_titles(groups), groups)]
 
 
 def row_counts(columns: list[Column], names: list[str]) -> "Counter[str]":
-    """How many of the columns have each row."""
-    return Counter({name: sum(name in column.rows for column in columns) for name in names})
+    """How many of the columns have a figure or a fault for each row."""
+    rows = {name: [column.rows[name] for column in columns if name in column.rows] for name in names}
+    return Counter({name: sum(row.ok or row.status in FAULTS for row in own) for name, own in rows.items()})

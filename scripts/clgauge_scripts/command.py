@@ -1,25 +1,15 @@
-"""What tabulate and report share: their options, what those select, and the boundary where errors become messages."""
+"""What tabulate and report share: their common options, and the boundary where errors become messages."""
 
 import argparse
 import gc
-import re
 import signal
 import sys
 from pathlib import Path
-from typing import Callable, NamedTuple, Optional
+from typing import Callable, Optional
 
-from .columns import Column, arrange, find
+from .errors import InputError
 from .formats import printable
-from .inputs import InputError, Inputs, files_of, load
-from .names import in_order
-
-
-class Selection(NamedTuple):
-    inputs: Inputs
-    columns: list[Column]
-    baseline: Optional[Column]
-    names: list[str]  # of the rows that the filter lets through
-    wanted: "re.Pattern[str]"
+from .selection import Selection, select
 
 
 def new_parser(command: str, job: Optional[str], examples: list[str]) -> argparse.ArgumentParser:
@@ -30,41 +20,32 @@ def new_parser(command: str, job: Optional[str], examples: list[str]) -> argpars
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a file, or a directory of them")
-    parser.add_argument("-f", "--filter", default="", metavar="REGEX", help="only the rows that match")
+    parser.add_argument(
+        "-f", "--filter", default="", metavar="REGEX", help="only the rows that match; after a leading -, the others"
+    )
     parser.add_argument(
         "--baseline",
         metavar="WHICH",
-        help="what the others are held against: a result file, a directory of one device's runs, cpu, gpu, a label, "
-        "or part of a column's title",
+        help="what the others are held against: cpu, gpu, a result file, a directory of one device's runs, a label, "
+        "or part of a device's or platform's name",
     )
     parser.add_argument("--each", action="store_true", help="a column for each file; do not group identical devices")
     return parser
 
 
-def select(options: argparse.Namespace) -> Selection:
-    try:
-        wanted = re.compile(options.filter)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise InputError(f"the filter '{options.filter}' is not a regular expression: {error}") from error
-    base_path = Path(options.baseline) if options.baseline and Path(options.baseline).exists() else None
-    inputs = load([*options.files, *([base_path] if base_path else [])])
-    base_files = {file.resolve() for file in files_of(base_path)} if base_path else set()
-    apart = [run for run in inputs.runs if run.path.resolve() in base_files]
-    columns = arrange(inputs.runs, options.each, apart)
-    baseline = find(columns, options.baseline) if options.baseline and not base_path else None
-    if base_path:
-        found = [column for column in columns if column.runs[0] in apart]
-        if len(found) != 1:
-            raise InputError(f"the baseline {base_path} makes {len(found)} columns, not one; name one result file")
-        baseline = found[0]
-    if baseline:
-        columns.sort(key=lambda column: column is not baseline)
-    names = in_order(filter(wanted.search, {name for column in columns for name in column.rows}))
-    if inputs.runs and not names:
-        raise InputError(
-            f"no row matches the filter '{options.filter}'" if options.filter else "the files have no rows"
-        )
-    return Selection(inputs, columns, baseline, names, wanted)
+def selection_of(options: argparse.Namespace) -> Selection:
+    return select(options.files, options.filter, options.baseline, options.each)
+
+
+def write_output(text: str) -> None:
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
+
+
+def _with_filters_joined(arguments: list[str]) -> list[str]:
+    """argparse would take a filter with a leading - for an option."""
+    words = iter(arguments)
+    return [f"--filter={next(words, '')}" if word in ("-f", "--filter") else word for word in words]
 
 
 def run(parser: argparse.ArgumentParser, arguments: list[str], job: Callable[[argparse.Namespace], None]) -> int:
@@ -73,7 +54,7 @@ def run(parser: argparse.ArgumentParser, arguments: list[str], job: Callable[[ar
     # Nearly all that is made lasts to the end, so looking for garbage among it would only take time.
     gc.disable()
     try:
-        job(parser.parse_intermixed_args(arguments))
+        job(parser.parse_intermixed_args(_with_filters_joined(arguments)))
     except (InputError, OSError) as error:
         print(f"clgauge: error: {printable(str(error))}", file=sys.stderr)
         return 2

@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Iterable
+from typing import Callable, Iterable
 
 Table = list[list[str]]
 
@@ -27,17 +27,13 @@ def format_rate(per_second: float, unit: str) -> str:
     return _scaled(per_second, ["", "k", "M", "G", "T", "P"], unit)
 
 
-def _without_zeros(text: str) -> str:
-    return re.sub(r"\.0+ |(?<=\.[1-9])0 ", " ", text)
+def tick_label(unit: str) -> Callable[[float], str]:
+    """For round values in "ns" or a rate's unit: 2 µs, not 2.00 µs."""
 
+    def label(value: float) -> str:
+        return re.sub(r"\.0+ |(?<=\.[1-9])0 ", " ", format_time(value) if unit == "ns" else format_rate(value, unit))
 
-def round_time(nanoseconds: float) -> str:
-    """For a tick: 2 µs, not 2.00 µs."""
-    return _without_zeros(format_time(nanoseconds))
-
-
-def round_rate(per_second: float, unit: str) -> str:
-    return _without_zeros(format_rate(per_second, unit))
+    return label
 
 
 def format_size(count: int, unit: str = "") -> str:
@@ -88,7 +84,7 @@ def _padded(table: Table, left: int) -> Table:
     ]
 
 
-def as_text(table: Table, left: int = 1) -> str:
+def as_text(table: Table, left: int) -> str:
     lines = _padded([[printable(cell) for cell in line] for line in table], left)
     return "".join("  ".join(line).rstrip() + "\n" for line in lines)
 
@@ -98,7 +94,7 @@ def _markdown_cell(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)", r"\\\g<0>", printable(text))
 
 
-def as_markdown(table: Table, left: int = 1) -> str:
+def as_markdown(table: Table, left: int) -> str:
     lines = _padded([[_markdown_cell(cell) for cell in line] for line in table], left)
     rule = ["-" * (_width(cell) - 1) + ("-" if at < left else ":") for at, cell in enumerate(lines[0])]
     return "".join(f"| {' | '.join(line)} |\n" for line in [lines[0], rule, *lines[1:]])

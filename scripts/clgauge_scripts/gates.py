@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, Optional
 
-from .results import Run, positive
+from .results import Run, positive, require_format
 
 
 class Judgement(NamedTuple):
@@ -52,11 +52,6 @@ def device_key(run: Run) -> str:
     return f"{run.model.name} #{run.device_index}" if run.device_index else run.model.name
 
 
-def _require_known(version: Any) -> None:
-    if version != 1:
-        raise ValueError(f"it has format {version!r:.40}, which needs a newer clgauge")
-
-
 def _verdict(row: dict[str, Any]) -> Verdict:
     name, judged = str(row["name"]), None
     if "ratio" in row:
@@ -71,7 +66,7 @@ def _verdict(row: dict[str, Any]) -> Verdict:
 
 
 def read_gate(file: str, document: dict[str, Any]) -> Gate:
-    _require_known(document["clgauge_verdicts"])
+    require_format(document["clgauge_verdicts"], 1)
     comparisons = [
         Comparison(
             str(each["device"]),
@@ -85,7 +80,7 @@ def read_gate(file: str, document: dict[str, Any]) -> Gate:
 
 
 def read_changes(document: dict[str, Any]) -> list[Change]:
-    _require_known(document["clgauge_changes"])
+    require_format(document["clgauge_changes"], 1)
     return [
         Change(
             device=str(each["device"]),

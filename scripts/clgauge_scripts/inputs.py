@@ -5,14 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Iterable, Optional
 
+from .errors import InputError
 from .gates import Change, Gate, read_changes, read_gate
 from .results import Run, read_run
 
 MAX_FILE_BYTES = 256 * 2**20
-
-
-class InputError(Exception):
-    """A file or an option is at fault. The message names it."""
 
 
 @dataclass
@@ -24,8 +21,8 @@ class Inputs:
 
 
 def files_of(path: Path) -> list[Path]:
-    """A directory stands for the .json files in it."""
-    files = sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]
+    """A directory stands for the .json files in it or, if it has none, for all those below it."""
+    files = sorted([*path.glob("[!.]*.json")] or path.rglob("[!.]*.json")) if path.is_dir() else [path]
     if not files:
         raise InputError(f"{path} has no .json file")
     return files

@@ -1,11 +1,13 @@
 """Row names: their parts, their order, and the few rows that stand for a whole run."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import Iterable, NamedTuple
 
 KINDS = ["transfer", "dispatch", "kernel", "pipeline", "peak"]
+
+LARGE = 2**24  # elements: the largest default size, and past most caches
 
 # By family, in the order in which a summary shows them.
 CEILINGS = {
@@ -57,10 +59,29 @@ def in_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=place)
 
 
+def families_of(names: list[str], kind: str) -> dict[str, dict[str, list[str]]]:
+    """The names of one kind, by topic and way."""
+    found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name in names:
+        if (parts := parse(name)).kind == kind and parts.size:
+            found[parts.topic][parts.way].append(name)
+    return found
+
+
 def largest_sizes(names: "Counter[str]") -> list[str]:
-    """One row of each family: of the sizes that are large enough to show a rate, the one that most devices have."""
-    ranked = sorted(names, key=lambda name: (parse(name).size >= 2**20, names[name], parse(name).size))
-    return in_order({(parse(name).family, parse(name).cold): name for name in ranked}.values())
+    """One row of each family: the largest that all devices have or, if that is small, that half of them have."""
+    families = defaultdict(list)
+    for name in names:
+        families[parse(name).family, parse(name).cold].append(name)
+    chosen = []
+    for family in families.values():
+        family.sort(key=lambda name: parse(name).size)
+        most = max(names[name] for name in family)
+        usual = [name for name in family if 2 * names[name] >= most]
+        large = [name for name in usual if parse(name).size >= LARGE]
+        shared = [name for name in large if names[name] == most]
+        chosen.append(shared[-1] if shared else large[0] if large else usual[-1])
+    return in_order(chosen)
 
 
 def ceilings(names: "Counter[str]") -> list[str]:
@@ -69,14 +90,18 @@ def ceilings(names: "Counter[str]") -> list[str]:
     return sorted(chosen, key=lambda name: places.get(parse(name).family, len(places)))
 
 
+def best_kernels(names: "Counter[str]") -> list[str]:
+    """Each kernel at its largest size, tuned if it can be."""
+    families = families_of(largest_sizes(names), "kernel")
+    return [name for ways in families.values() for name in ways.get("tuned") or next(iter(ways.values()))]
+
+
 def headlines(names: "Counter[str]") -> list[str]:
     """The ceilings, each kernel at its best, and the pipelines of the largest size."""
-    largest = {name: parse(name) for name in largest_sizes(names)}
-    # In their order, tuned comes after plain.
-    kernels = {parts.topic: name for name, parts in largest.items() if parts.kind == "kernel"}
-    pipelines = {name: parts.size for name, parts in largest.items() if parts.kind == "pipeline"}
-    size = max(pipelines.values(), default=0)
-    return [*ceilings(names), *kernels.values(), *(name for name in pipelines if pipelines[name] == size)] or [*largest]
+    largest = largest_sizes(names)
+    sizes = {name: parse(name).size for name in largest if parse(name).kind == "pipeline"}
+    pipelines = [name for name, size in sizes.items() if size == max(sizes.values())]
+    return ceilings(names) + best_kernels(names) + pipelines or largest
 
 
 def telling(names: "Counter[str]") -> list[str]:

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from statistics import median
 from typing import Iterator, NamedTuple
 
-from .cells import readable, speedup_of
-from .columns import by_model, typical
-from .formats import format_speedup
+from .cells import readable, readable_ratio
+from .columns import by_model, current, typical
+
 from .names import in_order, largest_sizes, parse
 from .results import FAULTS, Row, Run
 
@@ -25,9 +25,12 @@ class Finding(NamedTuple):
     usual: Row  # the median run's
     distance: float  # infinite for a fault
 
+    @property
+    def faster(self) -> bool:
+        return self.row.ok and self.row.time < self.usual.time
+
     def cells(self) -> list[str]:
-        speedup = speedup_of(self.row, self.usual)
-        return [self.name, readable(self.row), readable(self.usual), format_speedup(speedup) if speedup else "-"]
+        return [self.name, readable(self.row), readable(self.usual), readable_ratio(self.row, self.usual)]
 
 
 class Outlier(NamedTuple):
@@ -70,9 +73,14 @@ def _lone_faults(name: str, members: list[Run]) -> list[Finding]:
     return [Finding(run, name, rows[run], usual, math.inf) for run in faults] if usual else []
 
 
+def peer_groups(runs: list[Run]) -> list[list[Run]]:
+    """The runs that can be held against each other."""
+    return [members for members in map(current, by_model(runs)) if len(members) >= FEWEST_RUNS]
+
+
 def far_rows(runs: list[Run], names: list[str]) -> list[Finding]:
     findings: list[Finding] = []
-    for members in filter(lambda members: len(members) >= FEWEST_RUNS, by_model(runs)):
+    for members in peer_groups(runs):
         counts = Counter(name for run in members for name in names if name in run.rows)
         findings += [finding for name in counts for finding in _lone_faults(name, members)]
         # What is wrong with a link, a memory or a clock shows at the largest size. Smaller ones add only flukes.
@@ -83,9 +91,7 @@ def far_rows(runs: list[Run], names: list[str]) -> list[Finding]:
 def find_outliers(runs: list[Run], names: list[str]) -> list[Outlier]:
     """One for each card. Faults and slow rows come before fast ones, and the clearest first."""
     cards = defaultdict(list)
-    for finding in sorted(
-        far_rows(runs, names), key=lambda each: (0 < each.row.time < each.usual.time, -each.distance)
-    ):
+    for finding in sorted(far_rows(runs, names), key=lambda each: (each.faster, -each.distance)):
         cards[finding.run.model, finding.run.card].append(finding)
-    run_counts = Counter((run.model, run.card) for run in runs)
+    run_counts = Counter((run.model, run.card) for members in peer_groups(runs) for run in members)
     return [Outlier(findings, run_counts[card]) for card, findings in cards.items()]

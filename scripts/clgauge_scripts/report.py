@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from . import command
-from .inputs import InputError
+from .errors import InputError
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 
@@ -30,20 +30,21 @@ def _write(options: argparse.Namespace) -> None:
     # `clgauge report --out *.json` would otherwise write the page over a result.
     if options.out != "-" and Path(options.out).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out {options.out}: the name must end in .html, or be - for standard output")
+    if options.plots and options.plots.is_file():
+        raise InputError(f"--plots {options.plots}: it is a file, not a directory")
     try:
         from .page.plots import svg_file
         from .page.render import render
-    except ModuleNotFoundError as error:
+    except ImportError as error:
         # The distribution's packages are for its own Python, which pyenv or conda may have put in the shade.
         if sys.executable != SYSTEM_PYTHON and os.path.exists(SYSTEM_PYTHON):
             os.execv(SYSTEM_PYTHON, [SYSTEM_PYTHON, *sys.argv])
         cure = "install python3-jinja2 and python3-matplotlib, or `pip install jinja2 matplotlib`"
-        raise InputError(f"a report needs the Python module {error.name}: {cure}") from error
+        raise InputError(f"a report needs Jinja2 and matplotlib ({error}): {cure}") from error
 
-    page, sections = render(command.select(options))
+    page, sections = render(command.selection_of(options), options.filter)
     if options.out == "-":
-        sys.stdout.buffer.write(page.encode())
-        sys.stdout.buffer.flush()
+        command.write_output(page)
     else:
         _replace(Path(options.out), page)
         print(f"clgauge: info: wrote {options.out}", file=sys.stderr)
@@ -61,5 +62,5 @@ def main(arguments: list[str]) -> int:
     ]
     parser = command.new_parser("report", __doc__, examples)
     parser.add_argument("-o", "--out", default="report.html", metavar="FILE.html", help="where to write (report.html)")
-    parser.add_argument("--plots", type=Path, metavar="DIR", help="also save each plot there, as SVG")
+    parser.add_argument("--plots", type=Path, metavar="DIR", help="also save each line plot there, as SVG")
     return command.run(parser, arguments, _write)

@@ -22,7 +22,10 @@ class Row(NamedTuple):
     timer: str = ""
     clock_fault: str = ""
     unstable: bool = False
+    failed_elsewhere: bool = False  # in another run of its group
     label: str = ""
+    per: str = ""
+    variant: str = ""
     rates: Mapping[str, float] = {}  # by unit
     flop_type: str = ""
     phases: Mapping[str, float] = {}
@@ -82,8 +85,15 @@ def positive(value: Any, key: str, name: str) -> float:
     return float(value)
 
 
+def require_format(version: Any, newest: int) -> None:
+    if not isinstance(version, (int, float)):
+        raise ValueError(f"its format is {version!r:.40}, not a number")
+    if version > newest:
+        raise ValueError(f"it has format {version}, which needs a newer clgauge")
+
+
 def _measured(entry: dict[str, Any]) -> Row:
-    name, scale, work = entry["name"], NANOSECONDS[entry["time_unit"]], entry.get("work", {})
+    name, scale, work = str(entry["name"]), NANOSECONDS[entry["time_unit"]], entry.get("work", {})
     time = positive(entry["real_time"], "real_time", name)
     low, high = entry.get("interval", (time, time))
     units = ("bytes_per_second", "B/s"), ("flops_per_second", "FLOP/s"), ("ops_per_second", "OP/s")
@@ -103,6 +113,10 @@ def _measured(entry: dict[str, Any]) -> Row:
         clock_fault=str(entry.get("timer_reason", "")),
         unstable=bool(entry.get("unstable")),
         label=str(entry.get("label", "")),
+        per=str(entry.get("per", "")),
+        variant=" ".join(f"{key}={value}" for key, value in entry["variant"].items())
+        if "/tuned/" in name and "variant" in entry
+        else "",
         rates={unit: positive(entry[key], key, name) for key, unit in units if key in entry},
         flop_type=str(work.get("flop_type", "")),
         phases={key: positive(value, key, name) * scale for key, value in entry.get("phases", {}).items() if value},
@@ -120,10 +134,7 @@ def _unmeasured(entry: dict[str, Any]) -> Row:
 def read_run(path: Path, document: dict[str, Any]) -> Run:
     context = document["context"]
     own, device = context["clgauge"], context["device"]
-    if not isinstance(own["format"], int):
-        raise ValueError(f"its format is {own['format']!r}, not a number")
-    if own["format"] > NEWEST_FORMAT:
-        raise ValueError(f"it has format {own['format']}, which needs a newer clgauge")
+    require_format(own["format"], NEWEST_FORMAT)
     rows: dict[str, Row] = {}
     for entries, read in (document["benchmarks"], _measured), (document.get("unmeasured", []), _unmeasured):
         for entry in entries:
@@ -145,7 +156,7 @@ def read_run(path: Path, document: dict[str, Any]) -> Run:
         pci_address=str(device.get("pci_address", "")),
         host=str(context["host_name"]),
         date=str(context["date"]),
-        label=str(own.get("label", "")),
+        label=str(own.get("label") or ""),
         complete=bool(own["complete"]),
         rows=rows,
     )

@@ -1,18 +1,20 @@
 """Show result files side by side: a line for each row, a column for each device."""
 
 import argparse
-import sys
 from typing import Optional
 
 from . import command, offload
-from .cells import MARKS, METRICS, readable, speedup_of, unit_of, value_of
+from .cells import METRICS, legend, readable, readable_ratio, speedup_of, unit_of, value_of
 from .columns import Column, arrange, row_counts
-from .command import Selection
-from .formats import Table, as_csv, as_markdown, as_text, format_speedup
-from .inputs import InputError
+from .errors import InputError
+from .formats import Table, as_csv, as_markdown, as_text
 from .names import headlines
 from .outliers import OUTLIER_HEADINGS, find_outliers
+from .selection import Selection
 from .tidy import tidy_table
+from .troubles import troubles
+
+LAYOUTS = {"text": as_text, "markdown": as_markdown}
 
 
 def _readable_table(columns: list[Column], baseline: Optional[Column], names: list[str], metric: str) -> Table:
@@ -24,8 +26,7 @@ def _readable_table(columns: list[Column], baseline: Optional[Column], names: li
         if baseline and column is not baseline:
             table[0].append("ratio")
             for name, line in zip(names, table[1:]):
-                speedup = speedup_of(column.rows.get(name), baseline.rows.get(name), metric)
-                line.append(format_speedup(speedup) if speedup else "-")
+                line.append(readable_ratio(column.rows.get(name), baseline.rows.get(name), metric))
     return table
 
 
@@ -45,57 +46,63 @@ def _numeric_table(columns: list[Column], baseline: Optional[Column], names: lis
     return table
 
 
-def _offload_table(selection: Selection) -> Table:
-    base = selection.baseline or offload.usual_base(selection.columns)
-    base_costs = offload.costs(base)
-    table = [["device", "against", "kernel", "counting", "it wins", "speed-up at the largest size"]]
-    for rival in selection.columns:
-        found = offload.answers(offload.costs(rival), base_costs, selection.names) if rival is not base else {}
-        for kernel, answers in found.items():
-            for measure, answer in zip(offload.MEASURES, answers):
-                table.append([rival.title, base.title, kernel, measure, answer.text, answer.detail])
+def _offload_table(selection: Selection, numeric: bool) -> Table:
+    base = selection.offload_base
+    details = ["largest_size", "speedup", "estimated", "routes", "remark"] if numeric else ["at the largest size"]
+    table = [["device", "against", "kernel", "counting", "wins", *details]]
+    for rival in [column for column in selection.columns if column is not base]:
+        for kernel, answers in offload.answers(rival, base, selection.names).items():
+            for measure, found in answers.items():
+                figures = [str(found.size), f"{found.speedup:.6g}"] if found.size else ["", ""]
+                details = [*figures, str(found.estimated), found.routes, found.remark] if numeric else [found.detail]
+                table.append([rival.title, base.title, kernel, measure.value, found.text, *details])
     if len(table) == 1:
-        raise InputError(f"--offload needs a kernel that was measured on {base.title} and on another device")
+        raise InputError(
+            f"--offload needs a kernel that was measured, with the same --cache, on {base.title} and on another device"
+        )
     return table
 
 
-def _for_people(selection: Selection, names: list[str], options: argparse.Namespace) -> str:
-    layout = as_markdown if options.format == "markdown" else as_text
-    table = _readable_table(selection.columns, selection.baseline, names, options.metric)
-    cells = {cell for line in table[1:] for cell in line[1:]}
-    notes = [f"{mark} {meaning}" for mark, meaning in MARKS.items() if any(mark in cell for cell in cells)]
+def _notes(selection: Selection, names: list[str]) -> str:
+    notes = legend(column.rows.get(name) for column in selection.columns for name in names)
     if selection.baseline:
         notes.append("ratio: how many times as fast as the first column")
     if any(len(column.runs) > 1 for column in selection.columns):
         notes.append("A column of several runs shows each row's median run; --each shows them all.")
-    text = layout(table) + "".join(f"\n{note}\n" for note in notes)
-    # A summary is no reason to overlook a row.
+    return "".join(f"\n{note}\n" for note in notes)
+
+
+def _for_people(selection: Selection, names: list[str], options: argparse.Namespace) -> str:
+    layout, columns = LAYOUTS[options.format], selection.columns
+    if options.offload:
+        text = layout(_offload_table(selection, numeric=False), 6)
+    else:
+        text = layout(_readable_table(columns, selection.baseline, names, options.metric), 1) + _notes(selection, names)
+    # What the table leaves out is no reason to overlook a row.
+    if options.offload or options.summary or any(len(column.runs) > 1 for column in columns):
+        faults, _ = troubles(columns, selection.names)
+        lines = [[each.device, each.status, each.rows, each.where] for each in faults]
+        text += "\nRows that failed:\n\n" + layout([["device", "status", "rows", "where"], *lines], 4) if lines else ""
     if outliers := find_outliers(selection.inputs.runs, selection.names):
         lines = [outlier.cells() for outlier in outliers]
-        text += "\nOutliers among identical devices:\n\n" + layout([OUTLIER_HEADINGS, *lines], left=4)
+        text += "\nOutliers among the runs of identical devices:\n\n" + layout([OUTLIER_HEADINGS, *lines], 4)
     return text
 
 
 def render(options: argparse.Namespace) -> str:
-    selection = command.select(options)
+    selection = command.selection_of(options)
     if not selection.columns:
         raise InputError("none of the files is a result file; `clgauge report` shows verdicts and histories")
-    if options.offload:
-        table = _offload_table(selection)
-        layout = {"text": as_text, "markdown": as_markdown}.get(options.format)
-        return layout(table, len(table[0])) if layout else as_csv(table)
+    if options.offload and options.metric != "rate":
+        raise InputError("--offload compares times by rules of its own, so it takes no --metric")
     names = headlines(row_counts(selection.columns, selection.names)) if options.summary else selection.names
+    if options.format in LAYOUTS:
+        return _for_people(selection, names, options)
+    if options.offload:
+        return as_csv(_offload_table(selection, numeric=True))
     if options.format == "tidy":
         return as_csv(tidy_table(selection, names, options.metric))
-    if options.format == "csv":
-        files = arrange(selection.inputs.runs, each=True)
-        return as_csv(_numeric_table(files, selection.baseline, names, options.metric))
-    return _for_people(selection, names, options)
-
-
-def _print(options: argparse.Namespace) -> None:
-    sys.stdout.buffer.write(render(options).encode())
-    sys.stdout.buffer.flush()
+    return as_csv(_numeric_table(arrange(selection.inputs.runs, each=True), selection.baseline, names, options.metric))
 
 
 def main(arguments: list[str]) -> int:
@@ -120,4 +127,4 @@ def main(arguments: list[str]) -> int:
     views.add_argument(
         "--offload", action="store_true", help="for each kernel, from which size a device beats the baseline"
     )
-    return command.run(parser, arguments, _print)
+    return command.run(parser, arguments, lambda options: command.write_output(render(options)))

@@ -3,10 +3,11 @@
 from typing import Iterator
 
 from .cells import speedup_of
-from .command import Selection
+
 from .names import parse
 from .outliers import far_rows
 from .results import Row
+from .selection import Selection
 
 RUN_FIELDS = "file device platform driver type host card date label complete".split()
 NAME_FIELDS = "name kind subject way size cache".split()
@@ -22,15 +23,17 @@ def tidy_table(selection: Selection, names: list[str], metric: str) -> Iterator[
     baseline = selection.baseline
     far = {(finding.run, finding.name) for finding in far_rows(selection.inputs.runs, names)}
     yield [
-        *(RUN_FIELDS + NAME_FIELDS + ["status", "reason", "timer"] + FIGURE_FIELDS + ["unstable", "outlier"]),
+        *(RUN_FIELDS + NAME_FIELDS + ["status", "reason", "timer", "per"] + FIGURE_FIELDS + ["unstable", "outlier"]),
         *(["speedup"] if baseline else []),
     ]
     for run in selection.inputs.runs:
-        source = [str(run.path), *run.model[:4], run.host, run.card, run.date, run.label, str(run.complete)]
-        for name in filter(run.rows.__contains__, names):
+        model = run.model
+        source = [str(run.path), model.name, model.platform, model.driver, model.type]
+        source += [run.host, run.card, run.date, run.label, str(run.complete)]
+        for name in [name for name in names if name in run.rows]:
             row, parts = run.rows[name], parse(name)
             line = [*source, name, parts.kind, parts.subject, parts.way, str(parts.size or "")]
-            line += ["cold" if parts.cold else "warm", row.status, row.reason or row.clock_fault, row.timer]
+            line += ["cold" if parts.cold else "warm", row.status, row.reason or row.clock_fault, row.timer, row.per]
             line += [*_figures(row), str(row.unstable), str((run, name) in far)]
             if baseline:
                 line.append(str(speedup_of(row, baseline.rows.get(name), metric) or ""))

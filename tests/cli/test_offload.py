@@ -1,19 +1,22 @@
 """From which size one device beats another."""
 
-import csv
 import io
 import random
+import re
 
+import pandas
 import pytest
-from clgauge_scripts.offload import Cost, Outcome, answer
+
+from clgauge_scripts.costs import Cost
+from clgauge_scripts.offload import Outcome, answer
 
 from made_up import SIZES, model_rows, row, write
 from support import clgauge, measure
 
 
 def offload(*arguments):
-    lines = csv.reader(io.StringIO(clgauge("tabulate", *arguments, "--offload", "--format", "csv").stdout))
-    return {line[3]: line[4:] for line in list(lines)[1:]}
+    table = clgauge("tabulate", *arguments, "--offload").stdout.split("\n\n")[0]
+    return {line[3]: line[4:] for line in (re.split("  +", line) for line in table.splitlines()[1:])}
 
 
 @pytest.fixture
@@ -30,28 +33,49 @@ def test_the_sizes_are_those_of_the_model(cpu):
     assert offload(gpu(link=50), cpu) == {
         "kernel alone": ["from 16K", "95× at 16M"],
         "with its launch": ["from 64K", "80× at 16M"],
-        "with transfers": ["from 256K", "≈2.42× at 16M, pinned against zero-copy"],
+        "with transfers": ["from 256K", "est. 2.42× at 16M, pinned against zero-copy"],
     }
     assert offload(cpu, "gpu.json", "--baseline", "gpu")["with transfers"][0] == "only up to 64K"
 
 
 def test_a_slow_link_never_pays(cpu):
-    assert offload(cpu, gpu(link=10))["with transfers"] == ["never", "≈0.50× at 16M, pinned against zero-copy"]
+    assert offload(cpu, gpu(link=10))["with transfers"] == ["never", "est. 0.50× at 16M, pinned against zero-copy"]
 
 
 def test_a_measured_pipeline_counts_where_it_is_the_cheapest_route(cpu):
     pipelines = [row(f"pipeline/mul/overlapped/{SIZES[-1]}", 5e6), row("pipeline/mul/copy_host_ptr/10000", 1)]
     assert offload(cpu, gpu(10, pipelines))["with transfers"] == [
         "from 16M",
-        "≈2.01× at 16M, overlapped against zero-copy",
+        "est. 2.01× at 16M, overlapped against zero-copy",
     ]
 
 
 def test_nothing_is_guessed_without_the_rows_for_it(cpu):
     rows = [{**each, "timer_reason": "constant"} for each in model_rows(2000, 50) if "read/" not in each["name"]]
     found = offload(cpu, write("gpu.json", "Card", rows, type="gpu"))
-    assert [answer[0] for answer in found.values()] == ["not measured", "always, from 1K", "not measured"]
+    assert found["kernel alone"] == ["not measured", "a clock failed its audit"]
+    assert found["with its launch"][0] == "always, from 1K" and "--pipelines" in found["with transfers"][1]
     assert "another device" in clgauge("tabulate", cpu, "--offload", code=2).stderr
+
+
+def test_an_answer_says_that_rows_of_its_kernel_failed(cpu):
+    wrong = f"kernel/mul/plain/{SIZES[-1]}"
+    write(
+        "gpu.json", "Card", [each for each in model_rows(2000, 50) if each["name"] != wrong], [(wrong, "wrong")], "gpu"
+    )
+    assert offload(cpu, "gpu.json")["kernel alone"][1] == "100× at 4M, but some of its rows failed"
+
+
+def test_csv_has_plain_numbers(cpu):
+    frame = pandas.read_csv(io.StringIO(clgauge("tabulate", cpu, gpu(50), "--offload", "--format", "csv").stdout))
+    assert list(frame.speedup.round()) == [95, 80, 2] and list(frame.estimated) == [False, False, True]
+
+
+def test_a_tiny_event_does_not_blur_the_overhead_around_it(cpu):
+    maps = {"name": f"transfer/read/mapped/{SIZES[-1]}", "interval": [0.01, 100], "queue_time": 1e5}
+    rows = [{**each, **maps} if each["name"] == maps["name"] else each for each in model_rows(memory=20)]
+    write(cpu, "Host", [*rows, row("dispatch/roundtrip", 1e5)])
+    assert offload(cpu, gpu(link=50))["with transfers"][0] == "from 256K"
 
 
 def test_a_real_run_has_what_the_estimate_needs(cpu):
@@ -64,8 +88,8 @@ def test_a_real_run_has_what_the_estimate_needs(cpu):
 
 
 def curves(pattern):
-    """The rival wins at each +, loses at each -, and is within the intervals at each =."""
-    times = [{"+": 1, "-": 100, "=": 9}[sign] for sign in pattern]
+    """The rival wins at each +, loses at each -, and within the intervals is ahead at each = and behind at each _."""
+    times = [{"+": 1, "-": 100, "=": 9, "_": 11}[sign] for sign in pattern]
     return {n: Cost(t, t / 1.2, t * 1.2) for n, t in zip(SIZES, times)}, dict.fromkeys(SIZES, Cost(10, 9, 11))
 
 
@@ -77,10 +101,12 @@ def curves(pattern):
         ("++--", "only up to 4K"),
         ("-+=+-", "only 4K to 64K"),
         ("+--++", "at 1K and from 64K"),
-        ("-+=", "only at 4K"),
+        ("-+=", "at 4K, then unclear"),
+        ("-+-", "only at 4K"),
+        ("-+_++", "at 4K and from 64K"),
         ("=--", "never"),
-        ("--=", "not up to 4K, then a tie"),
-        ("==", "a tie"),
+        ("--=", "not up to 4K, then unclear"),
+        ("==", "unclear"),
         ("+", "at 1K"),
         ("-", "not at 1K"),
     ],
@@ -92,7 +118,7 @@ def test_each_shape_has_its_words(pattern, text):
 def test_two_devices_never_both_win_at_the_largest_size():
     chance = random.Random(3)
     for _ in range(500):
-        pattern = "".join(chance.choices("+-=", k=chance.randint(1, 8)))
+        pattern = "".join(chance.choices("+-=_", k=chance.randint(1, 8)))
         rival, base = curves(pattern)
         forth, back = answer(rival, base), answer(base, rival)
         assert (forth.outcome == Outcome.WINS, back.outcome == Outcome.WINS) == (pattern[-1] == "+", pattern[-1] == "-")

@@ -69,12 +69,13 @@ def test_the_reference_results(report, width, across):
     sections = ["ceilings", "checks", "offload", "transfers", "kernels", "pipelines", "roofline", "latency", "runs"]
     assert page.each("section", "e.id") == sections
     assert all(page.each(f"#{name} > .how") for name in sections[:-1])
-    assert len(page.each(".ceilings thead th")) == len(page.each("#roofline .plot")) == len(list(REFERENCE.iterdir()))
+    assert len(page.each("#ceilings thead th")) == len(page.each("#roofline .plot")) == len(list(REFERENCE.iterdir()))
     assert len(page.each("#kernels .plot")) == 7 and len(page.each("#transfers .plot")) == 8
     assert len(set(page.each("#kernels .plot", "e.offsetLeft"))) == across
     assert all(page.each("#kernels .plot, #transfers .plot", "e.querySelectorAll('[style*=fill-opacity]').length"))
     assert page.each("#pipelines .part[title^=upload]") and page.each("#latency .interval")
-    assert "not measured" not in page.each("#offload td")
+    assert not any("not measured" in cell for cell in page.each("#offload td"))
+    assert len(page.each("#kernels tbody tr")) == 7 and all(page.each("#kernels .variant"))
 
 
 def test_bars_are_to_scale(report):
@@ -98,7 +99,7 @@ def test_names_stay_text_and_failures_are_named(report):
         name,
         "wrong",
         "kernel/<img>/plain/64",
-        f"{name} 0:0",
+        f"{name} 0:0 {name}",
         "<i>kernel/<img>/plain/64why",
     ]
     assert page.each(".status .bad") == ["1 row failed", "1 run incomplete"]
@@ -108,15 +109,28 @@ def test_names_stay_text_and_failures_are_named(report):
 
 def test_a_cluster_is_one_column_with_its_outliers(report):
     page = report(cluster("nodes", 500, slow_link=17, wrong=23))
-    assert page.each(".ceilings thead th") == ["Card (500 runs) 1"]
+    assert page.each("#ceilings thead th") == ["Card (500 runs) 1"]
     assert page.each("#outliers td:first-child") == ["node23 0:0", "node17 0:0"]
     assert "node17" in page.each("#outliers text") and page.each("body", "e.offsetHeight")[0] < 5000
 
 
 def test_more_devices_than_colours_are_all_in_the_tables(report):
     page = report(*(device(f"{at}.json", f"Card {at}", 100 + at) for at in range(30)))
-    assert len(page.each(".ceilings thead th")) == 30 and len(page.each("#roofline .plot")) == 8
+    assert len(page.each("#ceilings thead th")) == 30 and len(page.each("#roofline .plot")) == 8
     assert "The plots show 8 of the 30 devices" in page.each("main")[0]
+
+
+def test_the_labels_of_a_full_roofline_keep_apart(report):
+    rows = model_rows(100)[:2] + [
+        row(f"kernel/a_rather_long_name_{at}/plain/64", 10, bytes=900, flops=99) for at in range(12)
+    ]
+    page = report(write("a.json", "A", rows))
+    tops = sorted(
+        top
+        for top in page.each("#roofline text", "e.textContent.includes('…') && e.getBoundingClientRect().top")
+        if top
+    )
+    assert len(tops) == 12 and min(after - before for before, after in zip(tops, tops[1:])) > 10
 
 
 def nightly_runs():

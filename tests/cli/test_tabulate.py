@@ -112,7 +112,7 @@ def test_the_baseline_comes_first_and_the_others_get_ratios(pair, baseline):
 
 def test_a_baseline_need_not_be_among_the_files_but_must_be_one_column(pair):
     assert lines_of("fast.json", "--baseline", "slow.json") == lines_of(*pair, "--baseline", "cpu")
-    for wanted, cause in ("s", "several columns: Fast; Slow"), ("x.json", "none of the columns"), (".", "2 columns"):
+    for wanted, cause in ("s", "name a file: Fast; Slow"), ("x.json", "matches no column"), (".", "several columns"):
         assert cause in clgauge("tabulate", *pair, "--baseline", wanted, code=2).stderr
 
 
@@ -131,7 +131,7 @@ def test_metrics(pair, metric, cells):
 
 def test_a_ratio_never_holds_a_failed_clock_against_events(pair):
     write("fast.json", "Fast", [row("kernel/mul/plain/1024", 2500, timer="host", timer_reason="constant")])
-    assert lines_of(*pair, "--baseline", "Slow")[1][2:] == ["†2.50 µs", "2.00×"]
+    assert lines_of(*pair, "--baseline", "Slow")[1][2:] == ["†2.50 µs", "†2.00×"]
 
 
 def test_the_summary_has_the_ceilings_and_each_kernel_at_its_best():
@@ -140,6 +140,40 @@ def test_the_summary_has_the_ceilings_and_each_kernel_at_its_best():
     assert {"transfer/write/pinned/16777216", "peak/fp32", "dispatch/launch", "kernel/dot/tuned/16777216"} < set(names)
     assert len(names) < 40 and not any("plain" in name or name.endswith("/1024") for name in names)
     assert lines_of("small.json", REFERENCE, "--summary", "-f", "pageable")[1][0] == "transfer/read/pageable/16777216"
+
+
+def test_one_partial_run_does_not_change_the_size_of_a_summary():
+    write("part.json", "Part", [row(f"kernel/triad/tuned/{size}", 5) for size in (2**20, 2**26)])
+    for files in [REFERENCE], [REFERENCE / "h200.json"]:
+        assert lines_of(*files, "part.json", "--summary", "-f", "triad")[1][0] == "kernel/triad/tuned/16777216"
+
+
+def test_a_summary_names_the_rows_that_failed_at_other_sizes():
+    write("a.json", "A", [row("kernel/k/plain/4096", 5)], [("kernel/k/plain/1000", "wrong")])
+    assert ["A", "wrong", "kernel/k/plain/1000", "h 0:0"] in lines_of("a.json", "--summary")
+
+
+def test_filters_and_nested_directories_work_as_in_the_gates(pair):
+    Path("runs/monday").mkdir(parents=True)
+    Path("slow.json").rename("runs/monday/slow.json")
+    assert lines_of("runs", "-f", "-^kernel", "--metric", "time") == [["row", "Slow"], ["peak/fp32", "100 ns"]]
+
+
+def test_a_card_with_labelled_runs_shows_its_latest_version():
+    for day in range(1, 10):
+        device(f"{day}.json", "Card", 1000 if day < 8 else 100, date=f"2027-01-0{day}", label=f"c{day}")
+    lines = lines_of(".", "-f", "global_read")
+    assert lines[:2] == [["row", "Card (the latest 1 of 9 runs)"], ["peak/global_read", "100 GB/s"]] and len(lines) == 3
+    assert lines_of(".", "-f", "global_read", "--baseline", "c2")[:2] == [
+        ["row", "Card, c2", "Card, c9 (the latest 1 of 8 runs)", "ratio"],
+        ["peak/global_read", "1.00 TB/s", "100 GB/s", "0.10×"],
+    ]
+
+
+def test_a_type_as_the_baseline_is_the_fullest_run_of_it(pair):
+    Path("cpu").mkdir()
+    write("part.json", "Part", [row("peak/fp32", 1)], date="2028-01-01")
+    assert lines_of("part.json", *pair, "--baseline", "cpu")[0][1] == "Slow"
 
 
 def test_pandas_reads_tidy_csv_as_it_is(files, pair):
@@ -167,6 +201,7 @@ def test_identical_devices_share_a_column_and_the_slow_link_stands_out():
     wrong, slow = [line for line in lines if line[0].startswith("node")]
     assert (wrong[0], wrong[3], wrong[4]) == ("node23 0:0", "kernel/mul/plain/1024", "wrong")
     assert (slow[0], slow[2]) == ("node17 0:0", "2 transfer") and 0.45 < float(slow[-1][:-1]) < 0.55
+    assert lines_of("nodes", "-f", "plain/1024$")[1][1].startswith("!")
     assert len(lines_of("nodes", "--each")[0]) == 41
     assert len(clgauge("tabulate", "nodes", "--format", "csv").stdout.splitlines()[0].split('","')) == 40
     frame = pandas.read_csv(io.StringIO(clgauge("tabulate", "nodes", "--format", "tidy").stdout))

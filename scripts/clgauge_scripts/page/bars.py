@@ -39,7 +39,7 @@ def _stacked(row: Row, longest: float) -> list[Stretch]:
     """Phases may overlap, and their medians need not add up, so they are scaled to the whole."""
     phases = row.phases or {"other": row.time}
     scale, start, parts = row.time / sum(phases.values()) / longest, 0.0, []
-    for phase in [*filter(phases.__contains__, PHASES), *(phase for phase in phases if phase not in PHASES)]:
+    for phase in [phase for phase in dict.fromkeys([*PHASES, *phases]) if phase in phases]:
         end = start + phases[phase] * scale
         parts.append(Stretch(start, end, PHASES.get(phase, PHASES["other"]), f"{phase}: {format_time(phases[phase])}"))
         start = end
@@ -75,7 +75,7 @@ def pipelines(devices: list[Device], names: list[str]) -> Section:
         for size in sorted(sizes, reverse=True):
             if bars := _pipeline_bars(devices, sizes[size]):
                 overlaps = any(bar.label == "overlapped" for bar in bars)
-                caption = "In overlapped the phases run at once, and are scaled to fit the bar." * overlaps
+                caption = "In overlapped the phases run at once, and are scaled to fit the bar." if overlaps else ""
                 chart = Chart(f"{topic}, {format_size(size)} elements", bars, caption)
                 (section.charts if size == max(sizes) else section.folded).append(chart)
     section.charts.sort(key=lambda chart: -len(chart.bars))
@@ -84,7 +84,7 @@ def pipelines(devices: list[Device], names: list[str]) -> Section:
 
 def latency(devices: list[Device], names: list[str]) -> Section:
     charts = []
-    for name in filter(names.__contains__, DISPATCH):
+    for name in [name for name in DISPATCH if name in names]:
         rows = {device: row for device in devices if (row := device.column.measured(name))}
         longest = _track(list(rows.values())) if rows else 0
         bars = [
@@ -97,6 +97,7 @@ def latency(devices: list[Device], names: list[str]) -> Section:
             )
             for device, row in rows.items()
         ]
-        charts += [Chart(DISPATCH[name], bars, name)] * bool(bars)
+        if bars:
+            charts.append(Chart(DISPATCH[name], bars, name))
     sentence = "Shorter is better: this is what a kernel costs before it does any work."
     return Section("latency", "Launch latency", sentence, charts=charts)

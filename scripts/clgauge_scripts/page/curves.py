@@ -1,31 +1,27 @@
 """The sections that plot against size."""
 
 import math
-from collections import defaultdict
 from typing import Callable, Iterable
 
 from .. import offload
 from ..cells import unit_of
 from ..columns import Column
-from ..formats import format_size, round_rate, round_time
-from ..names import parse
-from ..results import Row
-from .plots import INK, Axis, Plot, Point, Series, line_through, log_axis
-from .section import MOST_PLOTS, Device, Section, left_out
+from ..costs import Curve, Measure
+from ..formats import format_size, tick_label
+from ..names import Name, families_of, parse
+from .plots import FAINT, INK, Axis, Plot, Point, Series, line_through, log_axis
+from .section import MOST_PLOTS, Device, Section, figure_point, left_out
 
 TRANSFERS = {
-    "write": "Host to device",
-    "read": "Device to host",
-    "duplex": "Both ways at once",
-    "copy": "Copy within the device",
+    "transfer/write/pinned": "Host to device, pinned",
+    "transfer/write/pageable": "Host to device, pageable",
+    "transfer/write/mapped": "Host to device, mapped",
+    "transfer/read/pinned": "Device to host, pinned",
+    "transfer/read/pageable": "Device to host, pageable",
+    "transfer/read/mapped": "Device to host, mapped",
+    "transfer/duplex/pinned": "Both ways at once, pinned",
+    "transfer/copy/device": "Copy within the device",
 }
-
-
-def figure_point(x: float, row: Row, unit: str) -> Point:
-    if unit == "ns":
-        return Point(x, row.time, row.low, row.high)
-    amount = row.rates[unit] * row.time
-    return Point(x, row.rates[unit], amount / row.high, amount / row.low)
 
 
 def _size_axis(series: list[Series], unit: str = "") -> Axis:
@@ -35,24 +31,11 @@ def _size_axis(series: list[Series], unit: str = "") -> Axis:
     shown = ticks[::-1] if len(ticks) > 1 else sorted({sizes[0], sizes[-1]})
     stride = math.ceil(len(shown) / (4 if unit else 8))
     labels = {tick: format_size(int(tick), unit) for tick in shown[::stride]}
-    return Axis(low, high, labels, "bytes moved" if unit else "elements")
+    return Axis(low, high, labels, "bytes moved" if unit else "size, n")
 
 
 def _value_axis(series: Iterable[Series], label: Callable[[float], str]) -> Axis:
     return log_axis([point.y for each in series for point in each.points], label)
-
-
-def labeller(unit: str) -> Callable[[float], str]:
-    return round_time if unit == "ns" else lambda value: round_rate(value, unit)
-
-
-def families_of(names: list[str], kind: str) -> dict[str, dict[str, list[str]]]:
-    """The names by topic and way."""
-    found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name in names:
-        if (parts := parse(name)).kind == kind and parts.size:
-            found[parts.topic][parts.way].append(name)
-    return found
 
 
 def _points(device: Device, names: list[str], unit: str, scale: int = 1) -> list[Point]:
@@ -60,56 +43,42 @@ def _points(device: Device, names: list[str], unit: str, scale: int = 1) -> list
     return [figure_point(size, row, unit) for size, row in rows if row and (unit == "ns" or unit in row.rates)]
 
 
-def _legend(devices: list[Device], **styles: str) -> list[Series]:
-    keys = [Series([], INK, "", dashes, label.replace("_", " ")) for label, dashes in styles.items()]
-    return [device.series([]) for device in devices] + keys
+def _legend(devices: list[Device], solid: str = "", dashed: str = "") -> list[Series]:
+    styles = [Series([], INK, "", dashes, label) for label, dashes in ((solid, "-"), (dashed, "--")) if label]
+    return [device.series([]) for device in devices] + styles
 
 
 def _zero_copy(devices: list[Device], names: list[str]) -> str:
-    free = [
-        each.column.title
-        for each in devices
-        if any(row.label for row in filter(None, map(each.column.measured, names)))
-    ]
+    columns = [device.column for device in devices]
+    free = [each.title for each in columns if any((row := each.measured(name)) and row.label for name in names)]
     return f"Zero-copy, so without a rate: {'; '.join(free)}." if free else ""
 
 
 def transfers(devices: list[Device], names: list[str]) -> Section:
-    places = {subject: at for at, subject in enumerate(TRANSFERS)}
+    places = {family: at for at, family in enumerate(TRANSFERS)}
     families = [own for ways in families_of(names, "transfer").values() for own in ways.values()]
-    families.sort(
-        key=lambda own: (
-            places.get(parse(own[0]).subject, 9),
-            parse(own[0]).way == "mapped",
-            parse(own[0]).way != "pinned",
-        )
-    )
-    plots = []
-    for own in families[:MOST_PLOTS]:
-        parts = parse(own[0])
-        title = (
-            TRANSFERS.get(parts.subject, parts.subject)
-            + f", {parts.way}" * (parts.way != "device")
-            + ", cold cache" * parts.cold
-        )
+    families.sort(key=lambda own: (parse(own[0]).cold, places.get(parse(own[0]).family, len(places))))
+    plots: dict[Name, Plot] = {}
+    for own in families:
+        name = parse(own[0])
+        title = TRANSFERS.get(name.family, name.family) + (", cold cache" if name.cold else "")
         if series := [device.series(points) for device in devices if (points := _points(device, own, "B/s", 4))]:
-            y = _value_axis(series, labeller("B/s"))
-            plots.append(Plot(title, _size_axis(series, "B"), y, series, caption=_zero_copy(devices, own)))
+            y = _value_axis(series, tick_label("B/s"))
+            plots[name] = Plot(title, _size_axis(series, "B"), y, series, caption=_zero_copy(devices, own))
     # The routes over the link share a scale, so that they can be compared.
-    over_link = [plot for plot in plots if not plot.title.startswith(TRANSFERS["copy"])]
+    over_link = [plot for name, plot in plots.items() if name.subject != "copy"]
     for plot in over_link:
-        plot.y = _value_axis([each for other in over_link for each in other.series], labeller("B/s"))
+        plot.y = _value_axis([each for other in over_link for each in other.series], tick_label("B/s"))
     sentence = (
         "Higher is faster: a line climbs while latency dominates, and flattens at the rate of the link or the memory."
     )
-    return Section("transfers", "Transfers", sentence, _legend(devices), plots)
+    return Section("transfers", "Transfers", sentence, _legend(devices), list(plots.values())[:MOST_PLOTS])
 
 
 def kernels(devices: list[Device], names: list[str]) -> Section:
     plots = []
-    families = families_of(names, "kernel")
-    for topic, ways in list(families.items())[:MOST_PLOTS]:
-        rows = [row for own in ways.values() for name in own for d in devices if (row := d.column.measured(name))]
+    for topic, ways in families_of(names, "kernel").items():
+        rows = [row for own in ways.values() for name in own for each in devices if (row := each.column.measured(name))]
         if not rows:
             continue
         unit = unit_of(max(rows, key=lambda row: row.time), "rate")
@@ -119,46 +88,38 @@ def kernels(devices: list[Device], names: list[str]) -> Section:
             for device in devices
             if (points := _points(device, own, unit))
         ]
-        caption = "It declares no work, so this is its time, and lower is faster." * (unit == "ns")
-        plots.append(
-            Plot(
-                topic,
-                _size_axis(series),
-                _value_axis(series, labeller(unit)),
-                series,
-                caption=caption,
-                left=0.68 + 0.2 * ("OP" in unit),
-            )
-        )
+        plot = Plot(topic, _size_axis(series), _value_axis(series, tick_label(unit)), series)
+        if unit == "ns":
+            plot.caption = "It declares no work, so this is its time, and lower is faster."
+        elif unit != "B/s":
+            plot.left = 0.88
+        plots.append(plot)
     sentence = (
         "Higher is faster, with the data already on the device; the gap from dashed to solid is what tuning gained."
     )
-    legend = _legend(devices, tuned="-", plain="--")
-    return Section("kernels", "Kernels", sentence, legend, plots, remark=left_out(len(families), "kernels"))
+    legend = _legend(devices, solid="tuned", dashed="plain")
+    return Section("kernels", "Kernels", sentence, legend, plots[:MOST_PLOTS], remark=left_out(len(plots), "kernels"))
 
 
-def _speedups(rival: offload.Curve, base: offload.Curve) -> list[Point]:
+def _speedups(rival: Curve, base: Curve) -> list[Point]:
     pairs = ((size, rival[size], base[size]) for size in sorted(rival.keys() & base.keys()))
     return [Point(size, old.time / new.time, old.low / new.high, old.high / new.low) for size, new, old in pairs]
 
 
 def speedups(devices: list[Device], base: Column, names: list[str]) -> Section:
-    rivals = {device: offload.costs(device.column) for device in devices}
-    base_costs = offload.costs(base)
     plots = []
-    for topic in offload.topics(names)[:MOST_PLOTS]:
+    for topic in [topic for topic in offload.topics(names) if topic in base.costs]:
         series = [
             device.series(points, dashes)
-            for device, own in rivals.items()
-            for measure, dashes in ((0, "--"), (-1, "-"))
-            if topic in own
-            and topic in base_costs
-            and (points := _speedups(own[topic][measure], base_costs[topic][measure]))
+            for device in devices
+            if topic in device.column.costs
+            for measure, dashes in ((Measure.ALONE, "--"), (Measure.MOVED, "-"))
+            if (points := _speedups(device.column.costs[topic].curves[measure], base.costs[topic].curves[measure]))
         ]
         if series:
             x = _size_axis(series)
-            series.insert(0, Series(line_through((x.low, 1), (x.high, 1)), INK))
+            series.insert(0, Series(line_through((x.low, 1), (x.high, 1)), FAINT + "80", width=3))
             plots.append(Plot(topic, x, _value_axis(series, lambda value: f"{value:g}×"), series, left=0.5))
-    sentence = f"Where a line is above the black one at 1×, its device is faster than {base.title}."
-    legend = _legend(list(rivals), with_transfers="-", kernel_alone="--")
-    return Section("offload", "Offload", sentence, legend, plots)
+    sentence = f"Where a line is above the grey one at 1×, its device is faster than {base.title}."
+    legend = _legend(devices, solid=Measure.MOVED.value, dashed=Measure.ALONE.value)
+    return Section("offload", "Offload", sentence, legend, plots[:MOST_PLOTS], remark=left_out(len(plots), "kernels"))

@@ -3,13 +3,13 @@
 import math
 from collections import Counter, defaultdict
 
-from ..formats import format_change, round_time, shortened
+from ..formats import format_change, shortened, tick_label
 from ..gates import Change, device_key
 from ..names import telling
 from ..results import Run
-from .curves import figure_point
+
 from .plots import ALARM, FAINT, GOOD, INK, Axis, Note, Plot, Series, line_through, log_axis
-from .section import MOST_PLOTS, Section, left_out
+from .section import MOST_PLOTS, Section, figure_point, left_out
 
 
 def _levels(changes: list[Change], starts: list[int], count: int) -> list[Series]:
@@ -58,7 +58,7 @@ def _history_plot(device: str, name: str, runs: list[Run], changes: list[Change]
         *_levels(changes, starts, len(dates)),
     ]
     poles, notes = _flags(changes, starts, [point.y for each in series for point in each.points])
-    y = log_axis([point.y for each in series + poles for point in each.points], round_time)
+    y = log_axis([point.y for each in series + poles for point in each.points], tick_label("ns"))
     part = slice(11, 16) if dates[0][0][:10] == dates[-1][0][:10] else slice(10)  # the hour, or the day
     # No label sits at the right edge, where it would be cut off.
     places = {len(dates) * third // 3 for third in range(3)} if len(dates) > 3 else range(len(dates))

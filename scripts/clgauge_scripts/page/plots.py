@@ -124,15 +124,19 @@ def scattered(values: Sequence[float], y: float) -> list[Point]:
 
 def _draw_series(axes: Any, plot: Plot, series: Series) -> None:
     xs = [plot.x.place(point.x) for point in series.points]
-    ys, lows, highs = ([plot.y.place(point[at]) for point in series.points] for at in (1, 2, 3))
+    ys = [plot.y.place(point.y) for point in series.points]
+    lows = [plot.y.place(point.low) for point in series.points]
+    highs = [plot.y.place(point.high) for point in series.points]
     if lows != highs and series.dashes and len(xs) > 1:
         axes.fill_between(xs, lows, highs, color=series.colour, alpha=0.13, linewidth=0)
     elif lows != highs:
         axes.vlines(xs, lows, highs, color=series.colour, linewidth=1)
-    size = 3.5 if series.dashes or len(xs) > 3 else 5.5
-    axes.add_line(
-        Line2D(xs, ys, color=series.colour, marker=series.marker, ls=series.dashes, lw=series.width, ms=size, mew=0)
-    )
+    line = Line2D(xs, ys, color=series.colour, marker=series.marker, ls=series.dashes, lw=series.width, mew=0)
+    line.set_markersize(3.5 if len(xs) > 1 and (series.dashes or len(xs) > 3) else 5.5)
+    if len(xs) == 1 and series.dashes == "--":
+        # A lone point has no line to be dashed, so it is hollow.
+        line.set(markerfacecolor="white", markeredgewidth=1)
+    axes.add_line(line)
 
 
 def _draw(plot: Plot, legend: Optional[Sequence[Series]]) -> Figure:

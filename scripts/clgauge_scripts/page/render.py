@@ -1,17 +1,20 @@
 """Puts the page together."""
 
 import pkgutil
+from collections import Counter
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from .. import offload
-from ..cells import MARKS
-from ..command import Selection
+from ..columns import row_counts
+from ..costs import Measure
 from ..formats import counted, format_change, format_time, printable
+from ..names import best_kernels, ceilings
 from ..outliers import OUTLIER_HEADINGS, find_outliers
 from ..results import FAULTS
+from ..selection import Selection
+from ..troubles import troubles
 from . import bars, curves, tables
 from .history import history
 from .plots import COLOURS, inline_svg
@@ -23,11 +26,9 @@ from .verdicts import verdicts
 
 def _plotted(selection: Selection) -> list[Device]:
     """As many columns as there are colours: the base of the offload answers, and those with the most runs."""
-    if not selection.columns:
-        return []
-    base = selection.baseline or offload.usual_base(selection.columns)
+    base = selection.offload_base
     chosen = sorted(selection.columns, key=lambda column: (column is not base, -len(column.runs)))[: len(COLOURS)]
-    return [Device(column, at) for at, column in enumerate(filter(chosen.__contains__, selection.columns))]
+    return [Device(column, at) for at, column in enumerate(each for each in selection.columns if each in chosen)]
 
 
 def _template(name: str) -> str:
@@ -40,25 +41,22 @@ def _as_text(value: Any) -> Any:
 
 def _devices(selection: Selection) -> tuple[dict[str, Any], list[Section]]:
     """What the result files give: the template's values, and the sections."""
-    columns, names, devices = selection.columns, selection.names, _plotted(selection)
+    columns, names, runs = selection.columns, selection.names, selection.inputs.runs
     if not columns:
         return {"columns": []}, []
-    base = selection.baseline or offload.usual_base(columns)
-    outliers = find_outliers(selection.inputs.runs, names)
-    statuses = tables.status_counts(columns, names)
-    lines = tables.ceiling_lines(columns, names, selection.baseline)
-    figures = [cell.figure for line in lines for cell in line.cells]
-    faults, lesser = tables.troubles(columns, names)
-    matches, other_matches = tables.matches(columns, [device.column for device in devices], base, names)
-    rivals = [match.rival for match in matches]
+    devices, counts, outliers = _plotted(selection), row_counts(columns, names), find_outliers(runs, names)
+    statuses = Counter(run.rows[name].status for run in runs for name in names if name in run.rows)
+    faults, lesser = troubles(columns, names)
+    matches, other_matches = tables.matches(selection, [device.column for device in devices])
+    rivals = [device for device in devices if any(device.column is match.rival for match in matches)]
     values = {
         "columns": columns,
         "devices": {device.column: device for device in devices},
         "baseline": selection.baseline,
         "passed": statuses["ok"],
         "failed": sum(statuses[status] for status in FAULTS),
-        "ceilings": lines,
-        "marks": {mark: meaning for mark, meaning in MARKS.items() if any(mark in figure for figure in figures)},
+        "ceilings": tables.side_by_side(selection, ceilings(counts)),
+        "best_kernels": tables.side_by_side(selection, best_kernels(counts)),
         "faults": faults,
         "lesser": lesser,
         "outliers": outliers,
@@ -66,8 +64,8 @@ def _devices(selection: Selection) -> tuple[dict[str, Any], list[Section]]:
         "other_matches": other_matches,
     }
     return values, [
-        scatter(selection.inputs.runs, names, outliers),
-        curves.speedups([device for device in devices if device.column in rivals], base, names),
+        scatter(runs, names, outliers),
+        curves.speedups(rivals, selection.offload_base, names),
         curves.transfers(devices, names),
         curves.kernels(devices, names),
         bars.pipelines(devices, names),
@@ -76,9 +74,9 @@ def _devices(selection: Selection) -> tuple[dict[str, Any], list[Section]]:
     ]
 
 
-def render(selection: Selection) -> tuple[str, list[Section]]:
+def render(selection: Selection, pattern: str) -> tuple[str, list[Section]]:
     """The page, and the sections that are on it."""
-    inputs, wanted = selection.inputs, selection.wanted.search
+    inputs, wanted = selection.inputs, selection.wanted
     values, sections = _devices(selection)
     sections.append(verdicts(inputs.gates, wanted))
     changes = None
@@ -104,9 +102,9 @@ def render(selection: Selection) -> tuple[str, list[Section]]:
         changes=changes,
         sections={section.key: section for section in shown},
         plain_sections=["transfers", "kernels", "pipelines", "roofline", "latency"],
-        measures=offload.MEASURES,
+        measures=list(Measure),
         outlier_headings=OUTLIER_HEADINGS,
-        filter=selection.wanted.pattern,
+        filter=pattern,
         **values,
     )
     return page, shown

@@ -1,11 +1,11 @@
 """The roofline: each device's ceilings of memory and arithmetic, with its kernels under them."""
 
-from ..formats import shortened
-from ..names import parse
+from ..formats import shortened, tick_label
+from ..names import families_of, parse
 from ..results import Row
-from .curves import families_of, figure_point, labeller
+
 from .plots import FAINT, INK, Note, Plot, Point, Series, line_through, log_axis
-from .section import Device, Section
+from .section import Device, Section, figure_point
 
 MOST_KERNELS = 12
 
@@ -25,7 +25,10 @@ def _kernels(device: Device, names: list[str]) -> dict[str, Row]:
     """Each kernel that declares bytes and operations: at its largest size, and tuned if it can be."""
     best = {}
     for topic, ways in families_of(names, "kernel").items():
-        for name in sorted((name for own in ways.values() for name in own), key=lambda name: parse(name).size):
+        for name in sorted(
+            (name for own in ways.values() for name in own),
+            key=lambda name: (parse(name).size, parse(name).way == "tuned"),
+        ):
             if (row := device.column.measured(name)) and {"B/s", "FLOP/s"} <= row.rates.keys():
                 best[topic] = row
     return best
@@ -34,7 +37,9 @@ def _kernels(device: Device, names: list[str]) -> dict[str, Row]:
 def _labelled(points: list[tuple[str, Point]], top: float) -> tuple[list[Series], list[Note]]:
     """Kernels often coincide, so their names stand in a column, each with a line to its dot."""
     x = 2.5 * max(point.x for _, point in points)
-    step = max(top / min(point.y for _, point in points) * 4, 100) ** 0.06
+    # A line of text takes this share of the height, which the column itself adds to.
+    line = 0.055
+    step = max(top / min(point.y for _, point in points) * 2, 100) ** (line / (1 - line * len(points)))
     y, leaders, notes = top, [], []
     for label, point in sorted(points, key=lambda pair: -pair[1].y):
         y = min(y / step, point.y)
@@ -53,16 +58,20 @@ def _plot(device: Device, kernels: dict[str, Row]) -> Plot:
         points.append((label, figure_point(row.rates["FLOP/s"] / row.rates["B/s"], row, "FLOP/s")))
     leaders, notes = _labelled(points, top)
     reach = [point.x for _, point in points] + [roof / memory for roof in arithmetic.values()]
-    x = log_axis([min(reach), max(3 * top / memory, 40 * notes[0].x)], lambda value: f"{value:g}", "FLOP per byte")
+    # The longest label takes this share of the width.
+    room = 0.026 * max(len(note.text) for note in notes)
+    end = notes[0].x * (notes[0].x / min(reach)) ** (room / (1 - room))
+    x = log_axis([min(reach), max(3 * top / memory, end, 10 * notes[0].x)], lambda value: f"{value:g}", "FLOP per byte")
     roofs = []
     for kind, roof in arithmetic.items():
         corners = line_through((x.low, x.low * memory), (roof / memory, roof), (x.high, roof))
         roofs.append(Series(corners, device.colour, "", "-" if kind == "fp32" else ":"))
         notes.append(Note(x.high, roof if kind == "fp32" else roof / 2, kind, FAINT))
     series = roofs + leaders + [Series([point], INK, "o", "") for _, point in points]
-    y = log_axis([1.3 * top, *(point.y for each in series for point in each.points)], labeller("FLOP/s"))
-    remarks = ["Above the roof, a cache helped, or reads and writes ran at once."] * above
-    remarks += [f"{MOST_KERNELS} of {len(kernels)} kernels; --filter chooses others."] * (len(kernels) > MOST_KERNELS)
+    y = log_axis([1.3 * top, *(point.y for each in series for point in each.points)], tick_label("FLOP/s"))
+    remarks = ["Above the roof, a cache helped, or reads and writes ran at once."] if above else []
+    if len(kernels) > MOST_KERNELS:
+        remarks.append(f"{MOST_KERNELS} of {len(kernels)} kernels; --filter chooses others.")
     return Plot(device.column.title, x, y, series, notes, " ".join(remarks), left=0.88)
 
 

@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 
-from ..columns import by_model, typical_rows
+from ..columns import typical_rows
 from ..formats import counted, shortened
 from ..names import CEILINGS, parse, telling
-from ..outliers import FEWEST_RUNS, Outlier
+from ..outliers import Outlier, peer_groups
 from ..results import Run
-from .plots import ALARM, COLOURS, FAINT, Axis, Note, Plot, Series, log_axis, scattered
-from .section import Section
+from .plots import ALARM, FAINT, Axis, Note, Plot, Series, log_axis, scattered
+from .section import MOST_PLOTS, Section, left_out
 
 
 def _title(name: str) -> str:
@@ -47,9 +47,10 @@ def _plots(runs: list[Run], names: list[str], outliers: list[Outlier]) -> list[P
 
 def scatter(runs: list[Run], names: list[str], outliers: list[Outlier]) -> Section:
     troubled = {outlier.findings[0].run.model for outlier in outliers}
-    groups = [members for members in by_model(runs) if len(members) >= FEWEST_RUNS]
-    groups.sort(key=lambda members: members[0].model not in troubled)
-    plots = [plot for members in groups[: len(COLOURS)] for plot in _plots(members, names, outliers)]
+    groups = sorted(peer_groups(runs), key=lambda members: members[0].model not in troubled)
+    plots = [plot for members in groups[:MOST_PLOTS] for plot in _plots(members, names, outliers)]
     sentence = "Each dot is one run of an identical device; a dot far to the left is slower than its like."
     legend = [Series([], FAINT, "o", "", "a run"), Series([], ALARM, "D", "", "an outlier")]
-    return Section("outliers", "Identical devices", sentence, legend, plots)
+    return Section(
+        "outliers", "Identical devices", sentence, legend, plots, remark=left_out(len(groups), "kinds of device")
+    )

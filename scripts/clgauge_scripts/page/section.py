@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Optional, Sequence
 
 from ..columns import Column
+from ..results import Row
 from .plots import COLOURS, MARKERS, Plot, Point, Series
 
 
@@ -19,6 +20,14 @@ class Device(NamedTuple):
 
     def series(self, points: Sequence[Point], dashes: str = "-") -> Series:
         return Series(points, self.colour, MARKERS[self.place], dashes, self.column.title)
+
+
+def figure_point(x: float, row: Row, unit: str) -> Point:
+    """The row's time or rate, with its interval."""
+    if unit == "ns":
+        return Point(x, row.time, row.low, row.high)
+    amount = row.rates[unit] * row.time
+    return Point(x, row.rates[unit], amount / row.high, amount / row.low)
 
 
 class Stretch(NamedTuple):
@@ -65,4 +74,6 @@ MOST_PLOTS = 24
 
 
 def left_out(count: int, what: str) -> str:
-    return f"The first {MOST_PLOTS} of {count} {what} are plotted; --filter chooses others." * (count > MOST_PLOTS)
+    return (
+        f"The first {MOST_PLOTS} of {count} {what} are plotted; --filter chooses others." if count > MOST_PLOTS else ""
+    )

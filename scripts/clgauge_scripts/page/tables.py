@@ -1,15 +1,19 @@
-"""The page's tables: the ceilings, what went wrong, and the offload answers."""
+"""The page's tables: figures side by side, and the offload answers."""
 
-from collections import Counter, defaultdict
 from itertools import combinations
 from typing import NamedTuple, Optional
 
 from .. import offload
-from ..cells import readable, speedup_of
-from ..columns import Column, row_counts
-from ..formats import format_size, format_speedup
-from ..names import CEILINGS, ceilings, parse
-from ..results import FAULTS
+from ..cells import legend, readable, readable_ratio
+from ..columns import Column
+from ..costs import Measure
+from ..formats import format_size
+from ..names import CEILINGS, parse
+from ..results import FAULTS, Row
+from ..selection import Selection
+
+MOST_COLUMNS = 7
+MOST_MATCHES = 4
 
 
 class Cell(NamedTuple):
@@ -17,6 +21,7 @@ class Cell(NamedTuple):
     detail: str = ""
     share: float = 0  # of the line's best speed
     alarm: bool = False
+    variant: str = ""
 
 
 class Line(NamedTuple):
@@ -25,94 +30,69 @@ class Line(NamedTuple):
     cells: list[Cell]
 
 
-def _cell(column: Column, name: str, baseline: Optional[Column], shortest: float) -> Cell:
-    row = column.rows.get(name)
-    if not row or not row.ok:
-        return Cell(readable(row), alarm=bool(row and row.status in FAULTS))
-    speedup = speedup_of(row, baseline.rows.get(name)) if baseline and column is not baseline else None
-    spread = row.high / row.time - 1
-    detail = (
-        format_speedup(speedup) if speedup else f"±{spread:.0%}" if spread >= 0.0095 else f"±{max(spread, 0.001):.1%}"
-    )
-    return Cell(readable(row), detail, shortest / row.time)
+class Block(NamedTuple):
+    """As many columns as fit a page's width."""
+
+    columns: list[Column]
+    lines: list[Line]
 
 
-def ceiling_lines(columns: list[Column], names: list[str], baseline: Optional[Column]) -> list[Line]:
-    lines = []
-    for name in ceilings(row_counts(columns, names)):
-        parts = parse(name)
-        title = CEILINGS.get(parts.family, parts.subject) + (
-            f", {format_size(4 * parts.size, 'B')}" if parts.size else ""
-        )
-        shortest = min((row.time for column in columns if (row := column.measured(name))), default=0)
-        lines.append(
-            Line(title + ", cold" * parts.cold, name, [_cell(column, name, baseline, shortest) for column in columns])
-        )
-    return lines
+class SideBySide(NamedTuple):
+    blocks: list[Block]
+    notes: list[str]
 
 
-class Trouble(NamedTuple):
-    """The rows of one column that went without a figure in one way."""
-
-    device: str
-    status: str
-    rows: str
-    cards: str
-    reason: list[str]
+def _spread(row: Row) -> str:
+    reach = row.high / row.time
+    if reach > 1.25:
+        return f"within {reach:.1f}×"
+    return f"±{reach - 1:.0%}" if reach >= 1.0095 else f"±{max(reach - 1, 0.001):.1%}"
 
 
-def _some(items: list[str], most: int = 4) -> str:
-    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
+def _line(name: str, shown: list[Column], selection: Selection, best: Optional[Row]) -> Line:
+    parts, baseline, cells = parse(name), selection.baseline, []
+    for column in shown:
+        row = column.rows.get(name)
+        if not (row and row.ok and best):
+            cells.append(Cell(readable(row), alarm=bool(row and row.status in FAULTS)))
+            continue
+        base = baseline.measured(name) if baseline and column is not baseline else None
+        detail = readable_ratio(row, base) if base else _spread(row)
+        variant = row.variant if parts.way == "tuned" else ""
+        cells.append(Cell(readable(row), detail, min(row.speedup(best), 1), row.failed_elsewhere, variant))
+    words = [CEILINGS.get(parts.family, parts.subject)]
+    if parts.size:
+        words += [parts.way, format_size(parts.size)] if parts.kind == "kernel" else [format_size(4 * parts.size, "B")]
+    return Line(", ".join([*words, "cold"] if parts.cold else words), name, cells)
 
 
-def troubles(columns: list[Column], names: list[str]) -> tuple[list[Trouble], list[Trouble]]:
-    """Faults, each family on its own line; then what is only unsupported, interrupted or timed by the host."""
-    faults: list[Trouble] = []
-    lesser: list[Trouble] = []
-    for column in columns:
-        found = defaultdict(list)
-        for run in column.runs:
-            for name in names:
-                if (row := run.rows.get(name)) and (not row.ok or row.clock_fault):
-                    key = (row.status, parse(name).family) if row.status in FAULTS else (row.status, "")
-                    found[key].append((name, run.card, row.reason or row.clock_fault))
-        for (status, _), cases in found.items():
-            rows, cards, reasons = (list(dict.fromkeys(part)) for part in zip(*cases))
-            reason = (
-                reasons[0][:2000].splitlines()[:12]
-                if status in FAULTS
-                else [_some([each[:200] for each in reasons], 2)]
-            )
-            trouble = Trouble(
-                column.title, "clock failed its audit" if status == "ok" else status, _some(rows), _some(cards), reason
-            )
-            (faults if status in FAULTS else lesser).append(trouble)
-    return faults, lesser
-
-
-def status_counts(columns: list[Column], names: list[str]) -> "Counter[str]":
-    return Counter(
-        run.rows[name].status for column in columns for run in column.runs for name in names if name in run.rows
-    )
+def side_by_side(selection: Selection, names: list[str]) -> SideBySide:
+    """Without the columns that have none of these rows."""
+    columns = [column for column in selection.columns if any(name in column.rows for name in names)]
+    measured = {name: [row for column in columns if (row := column.measured(name))] for name in names}
+    best = {name: min(rows, key=lambda row: row.time) for name, rows in measured.items() if rows}
+    count = (len(columns) + MOST_COLUMNS - 1) // MOST_COLUMNS
+    parts = [
+        [column for at, column in enumerate(columns) if at * count // len(columns) == part] for part in range(count)
+    ]
+    blocks = [Block(shown, [_line(name, shown, selection, best.get(name)) for name in names]) for shown in parts]
+    return SideBySide(blocks, legend(row for rows in measured.values() for row in rows))
 
 
 class Match(NamedTuple):
     rival: Column
     base: Column
-    answers: dict[str, list[offload.Answer]]
+    answers: dict[str, dict[Measure, offload.Answer]]
 
 
-def matches(
-    columns: list[Column], plotted: list[Column], base: Column, names: list[str]
-) -> tuple[list[Match], list[Match]]:
+def matches(selection: Selection, plotted: list[Column]) -> tuple[list[Match], list[Match]]:
     """The pairs to show, and the others: every column against the base, and the plotted ones against each other."""
-    costs = {column: offload.costs(column) for column in columns}
-    rivals = sorted((column for column in columns if column is not base), key=lambda column: column.model.type == "cpu")
-    pairs = [*((rival, base) for rival in rivals), *combinations(filter(plotted.__contains__, rivals), 2)]
-    every = [
-        Match(one, other, found) for one, other in pairs if (found := offload.answers(costs[one], costs[other], names))
-    ]
+    base = selection.offload_base
+    rivals = sorted((each for each in selection.columns if each is not base), key=lambda each: each.model.type == "cpu")
+    pairs = [*((rival, base) for rival in rivals), *combinations([each for each in rivals if each in plotted], 2)]
+    every = [Match(*pair, found) for pair in pairs if (found := offload.answers(*pair, selection.names))]
     with_base = [match for match in every if match.base is base]
     # Offloading is from one type of device to another.
-    shown = ([match for match in with_base if match.rival.model.type != base.model.type] or with_base or every)[:4]
+    across = [match for match in with_base if match.rival.model.type != base.model.type]
+    shown = (across or with_base or every)[:MOST_MATCHES]
     return shown, [match for match in every if match not in shown]

@@ -23,17 +23,15 @@ def _verdict_bar(verdict: Verdict, reach: float) -> Bar:
     band = Stretch(place(1 / limit), place(limit), "#dfe3e8", f"the threshold, {format_change(limit)}")
     hint = f"{format_change(judged.low)} to {format_change(judged.high)}"
     interval = Stretch(place(judged.low), place(judged.high), VERDICT_COLOURS.get(verdict.word, INK), hint)
-    remark = f"{format_time(judged.base_time)} → {format_time(judged.new_time)}; {hint}" + f"; {note}" * bool(note)
-    figure = f"{verdict.word}, {format_change(judged.ratio)}"
+    times = f"{format_time(judged.base_time)} → {format_time(judged.new_time)}"
     return Bar(
-        verdict.name,
-        figure,
-        [band, Stretch(0.498, 0.502, FAINT)],
-        interval,
-        place(judged.ratio),
-        None,
-        remark,
-        verdict.fails,
+        label=verdict.name,
+        figure=f"{verdict.word}, {format_change(judged.ratio)}",
+        parts=[band, Stretch(0.498, 0.502, FAINT)],
+        interval=interval,
+        point=place(judged.ratio),
+        remark="; ".join(part for part in (times, hint, note) if part),
+        alarm=verdict.fails,
     )
 
 
@@ -43,12 +41,14 @@ def _verdict_chart(gate: Gate, comparison: Comparison, verdicts: list[Verdict]) 
         (max(abs(math.log(each.ratio)), math.log(1 + each.threshold), 0.01) for each in judged), default=1
     )
     verdicts = sorted(verdicts, key=lambda each: (not each.fails, -each.judged.ratio if each.judged else -math.inf))
-    remarks = [f"{counted(len(verdicts), 'row')} of {gate.file}", *comparison.differences]
-    remarks += ["a run was incomplete"] * (not comparison.complete)
-    return Chart(comparison.device, [_verdict_bar(verdict, reach) for verdict in verdicts], "; ".join(remarks) + ".")
+    remarks = [counted(len(verdicts), "row"), *comparison.differences]
+    if not comparison.complete:
+        remarks.append("a run was incomplete")
+    bars = [_verdict_bar(verdict, reach) for verdict in verdicts]
+    return Chart(f"{gate.file}: {comparison.device}", bars, "; ".join(remarks) + ".")
 
 
-def verdicts(gates: list[Gate], wanted: Callable[[str], object]) -> Section:
+def verdicts(gates: list[Gate], wanted: Callable[[str], bool]) -> Section:
     sentence = "A dot is the new time against the base's: to the right is slower, and the grey band is the threshold."
     legend = [Series([], colour, "o", "", word) for word, colour in VERDICT_COLOURS.items()]
     section = Section("verdicts", "Verdicts", sentence, legend, folded_title="Rows without a clear change")
@@ -60,6 +60,8 @@ def verdicts(gates: list[Gate], wanted: Callable[[str], object]) -> Section:
             for each in rows:
                 stands_out = each.fails or each.word not in ("same", "inconclusive")
                 (notable if stands_out or len(rows) <= 12 else quiet).append(each)
-            section.charts += [_verdict_chart(gate, comparison, notable)] * bool(notable)
-            section.folded += [_verdict_chart(gate, comparison, quiet)] * bool(quiet)
+            if notable:
+                section.charts.append(_verdict_chart(gate, comparison, notable))
+            if quiet:
+                section.folded.append(_verdict_chart(gate, comparison, quiet))
     return section
