@@ -1,5 +1,6 @@
 // Reads an array once, and adds it up to show that every word arrived.
 #define T uint
+#define ONE_ARRAY
 #include "common/reduction.h"
 
 #define TERM(AT) AT(words)

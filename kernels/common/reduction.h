@@ -7,6 +7,14 @@
 // Independent sums, so that an addition need not wait for the one before. ITEMS is a multiple of this.
 #define CHAINS 4
 
+// Which of a work-item's vectors a chain takes in the step from k. A CPU needs several streams to prefetch enough, so
+// for a kernel with ONE_ARRAY each chain reads a part of its own. With two arrays that is too many.
+#if CONTIGUOUS && defined(ONE_ARRAY)
+#define PLACE(k, chain) ((k) / CHAINS + (chain) * (ITEMS / CHAINS))
+#else
+#define PLACE(k, chain) ((k) + (chain))
+#endif
+
 void write_group_sum(T own, global T* sums, local T* tree) {
   const uint item = get_local_id(0);
   tree[item] = own;
@@ -23,7 +31,7 @@ void write_group_sum(T own, global T* sums, local T* tree) {
     vector chains[CHAINS] = {0};                                        \
     for (int k = 0; k < ITEMS; k += CHAINS) {                           \
       UNROLLED for (int chain = 0; chain < CHAINS; ++chain) {           \
-        const size_t v = FIRST_VECTOR + (k + chain) * VECTOR_STEP;      \
+        const size_t v = FIRST_VECTOR + PLACE(k, chain) * VECTOR_STEP;  \
         chains[chain] += TERM(VECTOR_AT);                               \
       }                                                                 \
     }                                                                   \
