@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Callable, Collection, Iterable, Optional
 
 from .costs import KernelCosts, kernel_costs
-from .results import FAULTS, Model, Row, Run
+from .results import Model, Row, Run
 
 # Fewer runs than this, on fewer cards, are there to be compared with each other.
 GROUP_CARDS = 3
@@ -48,7 +48,7 @@ def current(runs: list[Run]) -> list[Run]:
 def typical(rows: list[Row]) -> Row:
     """The row of the median run. Its interval grows to span the middle 80% of the runs."""
     measured = [row for row in rows if row.ok]
-    faults = [row for row in rows if row.status in FAULTS]
+    faults = [row for row in rows if row.faulty]
     if not measured:
         return (faults or rows)[0]
     ranked = sorted([row for row in measured if not row.clock_fault] or measured, key=lambda row: row.time)
@@ -112,4 +112,4 @@ def arrange(runs: list[Run], each: bool, apart: Collection[Run] = ()) -> list[Co
 def row_counts(columns: list[Column], names: list[str]) -> "Counter[str]":
     """How many of the columns have a figure or a fault for each row."""
     rows = {name: [column.rows[name] for column in columns if name in column.rows] for name in names}
-    return Counter({name: sum(row.ok or row.status in FAULTS for row in own) for name, own in rows.items()})
+    return Counter({name: sum(row.ok or row.faulty for row in own) for name, own in rows.items()})

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Mapping, NamedTuple, Optional
 
 from .names import Name, parse
-from .results import FAULTS, Row
+from .results import Row
 
 
 class Measure(Enum):
@@ -113,7 +113,7 @@ def kernel_costs(rows: Mapping[str, Row]) -> dict[str, KernelCosts]:
     pipelines = defaultdict(list)
     for name, row in device.rows:
         if name.kind in ("kernel", "pipeline"):
-            kernels[name.topic].faults += row.status in FAULTS or row.failed_elsewhere
+            kernels[name.topic].faults += row.faulty or row.failed_elsewhere
         if row.ok and name.kind == "kernel":
             device.add_kernel(kernels[name.topic], name, row)
         elif row.ok and name.kind == "pipeline":

@@ -1,5 +1,6 @@
 """What `clgauge ab`, `compare` and `history` decided, from their JSON. Times are in nanoseconds."""
 
+import math
 from typing import Any, NamedTuple, Optional
 
 from .results import Run, positive, require_format
@@ -45,6 +46,15 @@ class Change(NamedTuple):
     before: float
     after: float
     note: str
+
+    @property
+    def ratio(self) -> float:
+        return self.after / self.before
+
+    @property
+    def size(self) -> float:
+        """The same for twice as slow and twice as fast."""
+        return abs(math.log(self.ratio))
 
 
 def device_key(run: Run) -> str:

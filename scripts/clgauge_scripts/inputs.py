@@ -17,7 +17,6 @@ class Inputs:
     runs: list[Run] = field(default_factory=list)
     gates: list[Gate] = field(default_factory=list)
     changes: Optional[list[Change]] = None  # a history that found none has an empty list
-    files: set[Path] = field(default_factory=set)
 
 
 def files_of(path: Path) -> list[Path]:
@@ -52,11 +51,12 @@ def _add(path: Path, inputs: Inputs) -> None:
 def load(paths: Iterable[Path]) -> Inputs:
     """A file that is named twice counts once."""
     inputs = Inputs()
+    seen = set()
     for path in [file for path in paths for file in files_of(path)]:
         try:
-            if path.resolve() not in inputs.files:
+            if (resolved := path.resolve()) not in seen:
+                seen.add(resolved)
                 _add(path, inputs)
-            inputs.files.add(path.resolve())
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from error
         except json.JSONDecodeError as error:

@@ -9,7 +9,7 @@ from .cells import readable, readable_ratio
 from .columns import by_model, current, typical
 
 from .names import in_order, largest_sizes, parse
-from .results import FAULTS, Row, Run
+from .results import Row, Run
 
 FEWEST_RUNS = 3
 SMALLEST_CHANGE = math.log(1.15)
@@ -67,7 +67,7 @@ def _far_times(name: str, members: list[Run]) -> Iterator[Finding]:
 def _lone_faults(name: str, members: list[Run]) -> list[Finding]:
     """A row that fails on every device sets none of them apart."""
     rows = {run: run.rows[name] for run in members if name in run.rows}
-    faults = [run for run, row in rows.items() if row.status in FAULTS]
+    faults = [run for run, row in rows.items() if row.faulty]
     measured = [row for row in rows.values() if row.ok] if faults else []
     usual = typical(measured) if measured else None
     return [Finding(run, name, rows[run], usual, math.inf) for run in faults] if usual else []

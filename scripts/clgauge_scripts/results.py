@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Mapping, NamedTuple, Optional
 
+from .names import parse
+
 NEWEST_FORMAT = 1
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 FAULTS = ("wrong", "failed", "crashed", "timed_out")
@@ -25,7 +27,7 @@ class Row(NamedTuple):
     failed_elsewhere: bool = False  # in another run of its group
     label: str = ""
     per: str = ""
-    variant: str = ""
+    variant: str = ""  # the tuner's choice
     rates: Mapping[str, float] = {}  # by unit
     flop_type: str = ""
     phases: Mapping[str, float] = {}
@@ -34,6 +36,10 @@ class Row(NamedTuple):
     @property
     def ok(self) -> bool:
         return self.status == "ok"
+
+    @property
+    def faulty(self) -> bool:
+        return self.status in FAULTS
 
     @property
     def unit(self) -> str:
@@ -97,6 +103,7 @@ def _measured(entry: dict[str, Any]) -> Row:
     time = positive(entry["real_time"], "real_time", name)
     low, high = entry.get("interval", (time, time))
     units = ("bytes_per_second", "B/s"), ("flops_per_second", "FLOP/s"), ("ops_per_second", "OP/s")
+    winner = entry.get("variant", {}) if parse(name).way == "tuned" else {}
     arrays = None
     if "outputs" in work:
         inputs = [positive(size, "an input", name) for size in work.get("inputs", [])]
@@ -114,9 +121,7 @@ def _measured(entry: dict[str, Any]) -> Row:
         unstable=bool(entry.get("unstable")),
         label=str(entry.get("label", "")),
         per=str(entry.get("per", "")),
-        variant=" ".join(f"{key}={value}" for key, value in entry["variant"].items())
-        if "/tuned/" in name and "variant" in entry
-        else "",
+        variant=" ".join(f"{key}={value}" for key, value in winner.items()),
         rates={unit: positive(entry[key], key, name) for key, unit in units if key in entry},
         flop_type=str(work.get("flop_type", "")),
         phases={key: positive(value, key, name) * scale for key, value in entry.get("phases", {}).items() if value},

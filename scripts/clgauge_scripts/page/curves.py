@@ -1,7 +1,7 @@
 """The sections that plot against size."""
 
 import math
-from typing import Callable, Iterable
+
 
 from .. import offload
 from ..cells import unit_of
@@ -9,7 +9,7 @@ from ..columns import Column
 from ..costs import Curve, Measure
 from ..formats import format_size, tick_label
 from ..names import Name, families_of, parse
-from .plots import FAINT, INK, Axis, Plot, Point, Series, line_through, log_axis
+from .plots import FAINT, INK, Axis, Plot, Point, Series, line_through, value_axis
 from .section import MOST_PLOTS, Device, Section, figure_point, left_out
 
 TRANSFERS = {
@@ -32,10 +32,6 @@ def _size_axis(series: list[Series], unit: str = "") -> Axis:
     stride = math.ceil(len(shown) / (4 if unit else 8))
     labels = {tick: format_size(int(tick), unit) for tick in shown[::stride]}
     return Axis(low, high, labels, "bytes moved" if unit else "size, n")
-
-
-def _value_axis(series: Iterable[Series], label: Callable[[float], str]) -> Axis:
-    return log_axis([point.y for each in series for point in each.points], label)
 
 
 def _points(device: Device, names: list[str], unit: str, scale: int = 1) -> list[Point]:
@@ -63,12 +59,14 @@ def transfers(devices: list[Device], names: list[str]) -> Section:
         name = parse(own[0])
         title = TRANSFERS.get(name.family, name.family) + (", cold cache" if name.cold else "")
         if series := [device.series(points) for device in devices if (points := _points(device, own, "B/s", 4))]:
-            y = _value_axis(series, tick_label("B/s"))
+            y = value_axis(series, tick_label("B/s"))
             plots[name] = Plot(title, _size_axis(series, "B"), y, series, caption=_zero_copy(devices, own))
     # The routes over the link share a scale, so that they can be compared.
     over_link = [plot for name, plot in plots.items() if name.subject != "copy"]
-    for plot in over_link:
-        plot.y = _value_axis([each for other in over_link for each in other.series], tick_label("B/s"))
+    if over_link:
+        shared = value_axis([each for plot in over_link for each in plot.series], tick_label("B/s"))
+        for plot in over_link:
+            plot.y = shared
     sentence = (
         "Higher is faster: a line climbs while latency dominates, and flattens at the rate of the link or the memory."
     )
@@ -88,7 +86,7 @@ def kernels(devices: list[Device], names: list[str]) -> Section:
             for device in devices
             if (points := _points(device, own, unit))
         ]
-        plot = Plot(topic, _size_axis(series), _value_axis(series, tick_label(unit)), series)
+        plot = Plot(topic, _size_axis(series), value_axis(series, tick_label(unit)), series)
         if unit == "ns":
             plot.caption = "It declares no work, so this is its time, and lower is faster."
         elif unit != "B/s":
@@ -119,7 +117,7 @@ def speedups(devices: list[Device], base: Column, names: list[str]) -> Section:
         if series:
             x = _size_axis(series)
             series.insert(0, Series(line_through((x.low, 1), (x.high, 1)), FAINT + "80", width=3))
-            plots.append(Plot(topic, x, _value_axis(series, lambda value: f"{value:g}×"), series, left=0.5))
+            plots.append(Plot(topic, x, value_axis(series, lambda value: f"{value:g}×"), series, left=0.5))
     sentence = f"Where a line is above the grey one at 1×, its device is faster than {base.title}."
     legend = _legend(devices, solid=Measure.MOVED.value, dashed=Measure.ALONE.value)
     return Section("offload", "Offload", sentence, legend, plots[:MOST_PLOTS], remark=left_out(len(plots), "kernels"))

@@ -1,6 +1,6 @@
 """Rows over time, with the change points that `clgauge history` found."""
 
-import math
+
 from collections import Counter, defaultdict
 
 from ..formats import format_change, shortened, tick_label
@@ -8,7 +8,7 @@ from ..gates import Change, device_key
 from ..names import telling
 from ..results import Run
 
-from .plots import ALARM, FAINT, GOOD, INK, Axis, Note, Plot, Series, line_through, log_axis
+from .plots import ALARM, FAINT, GOOD, INK, Axis, Note, Plot, Series, line_through, value_axis
 from .section import MOST_PLOTS, Section, figure_point, left_out
 
 
@@ -28,15 +28,13 @@ def _colour(change: Change) -> str:
 
 def _flags(changes: list[Change], starts: list[int], times: list[float]) -> tuple[list[Series], list[Note]]:
     """The largest changes get a label above all the times, each at a height of its own."""
-    largest = sorted(zip(changes, starts), key=lambda pair: -abs(math.log(pair[0].after / pair[0].before)))[:3]
+    largest = sorted(zip(changes, starts), key=lambda pair: -pair[0].size)[:3]
     step = max(max(times) / min(times), 1.15) ** 0.14
     poles, notes = [], []
     for rank, (change, start) in enumerate(largest):
         x, y = start - 0.5, max(times) * step ** (rank + 0.5)
         poles.append(Series(line_through((x, change.after), (x, y * step**0.7)), _colour(change), "", ":", width=0.8))
-        notes.append(
-            Note(x, y, f"{format_change(change.after / change.before)} {shortened(change.label, 12)}", _colour(change))
-        )
+        notes.append(Note(x, y, f"{format_change(change.ratio)} {shortened(change.label, 12)}", _colour(change)))
     return poles, notes
 
 
@@ -58,7 +56,7 @@ def _history_plot(device: str, name: str, runs: list[Run], changes: list[Change]
         *_levels(changes, starts, len(dates)),
     ]
     poles, notes = _flags(changes, starts, [point.y for each in series for point in each.points])
-    y = log_axis([point.y for each in series + poles for point in each.points], tick_label("ns"))
+    y = value_axis(series + poles, tick_label("ns"))
     part = slice(11, 16) if dates[0][0][:10] == dates[-1][0][:10] else slice(10)  # the hour, or the day
     # No label sits at the right edge, where it would be cut off.
     places = {len(dates) * third // 3 for third in range(3)} if len(dates) > 3 else range(len(dates))

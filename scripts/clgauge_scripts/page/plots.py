@@ -64,7 +64,7 @@ class Axis(NamedTuple):
     logarithmic: bool = True
 
     def place(self, value: float) -> float:
-        # matplotlib's own logarithmic scales take twice as long to draw.
+        # matplotlib gets linear axes, so that it adds no minor ticks and no labels of its own.
         return math.log10(value) if self.logarithmic else value
 
 
@@ -109,6 +109,10 @@ def log_axis(values: Sequence[float], label: Callable[[float], str], title: str 
     margin = max((high / low) ** 0.07, 1.06)
     low, high = low / margin, high * margin
     return Axis(low, high, {tick: label(tick) for tick in _round_values(low, high, most)}, title)
+
+
+def value_axis(series: Sequence[Series], label: Callable[[float], str]) -> Axis:
+    return log_axis([point.y for each in series for point in each.points], label)
 
 
 def line_through(*corners: tuple[float, float]) -> list[Point]:

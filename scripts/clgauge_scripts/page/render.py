@@ -82,7 +82,7 @@ def render(selection: Selection, pattern: str) -> tuple[str, list[Section]]:
     changes = None
     if inputs.changes is not None:
         changes = [change for change in inputs.changes if wanted(change.name)]
-        changes.sort(key=lambda change: min(change.before / change.after, change.after / change.before))
+        changes.sort(key=lambda change: -change.size)
         sections.append(history(inputs.runs, selection.names, changes))
     shown = [section for section in sections if section.plots or section.charts or section.folded]
     environment = jinja2.Environment(

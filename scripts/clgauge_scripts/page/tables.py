@@ -9,7 +9,7 @@ from ..columns import Column
 from ..costs import Measure
 from ..formats import format_size
 from ..names import CEILINGS, parse
-from ..results import FAULTS, Row
+from ..results import Row
 from ..selection import Selection
 
 MOST_COLUMNS = 7
@@ -54,12 +54,11 @@ def _line(name: str, shown: list[Column], selection: Selection, best: Optional[R
     for column in shown:
         row = column.rows.get(name)
         if not (row and row.ok and best):
-            cells.append(Cell(readable(row), alarm=bool(row and row.status in FAULTS)))
+            cells.append(Cell(readable(row), alarm=bool(row and row.faulty)))
             continue
         base = baseline.measured(name) if baseline and column is not baseline else None
         detail = readable_ratio(row, base) if base else _spread(row)
-        variant = row.variant if parts.way == "tuned" else ""
-        cells.append(Cell(readable(row), detail, min(row.speedup(best), 1), row.failed_elsewhere, variant))
+        cells.append(Cell(readable(row), detail, min(row.speedup(best), 1), row.failed_elsewhere, row.variant))
     words = [CEILINGS.get(parts.family, parts.subject)]
     if parts.size:
         words += [parts.way, format_size(parts.size)] if parts.kind == "kernel" else [format_size(4 * parts.size, "B")]
