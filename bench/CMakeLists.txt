@@ -1,10 +1,9 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp output/*.cpp workers/*.cpp)
 
 add_library(clgauge_program STATIC ${sources})
 add_library(clgauge::clgauge ALIAS clgauge_program)
 set_target_properties(clgauge_program PROPERTIES EXPORT_NAME clgauge)
-target_include_directories(clgauge_program PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(clgauge_program PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
 target_compile_definitions(clgauge_program PRIVATE CLGAUGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clgauge_program
   PUBLIC clgauge::core

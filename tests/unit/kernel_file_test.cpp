@@ -7,7 +7,7 @@
 #include "clgauge/device/build_log.hpp"
 #include "clgauge/spec/chunks.hpp"
 #include "clgauge/spec/source.hpp"
-#include "clgauge/spec/variants.hpp"
+#include "clgauge/tune/space.hpp"
 #include "clgauge/verify/array_file.hpp"
 #include "clgauge/verify/validate.hpp"
 #include "support.hpp"

@@ -5,9 +5,9 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/measure/clock_audit.hpp"
-#include "clgauge/measure/search.hpp"
 #include "clgauge/measure/stopping.hpp"
 #include "clgauge/results/json.hpp"
+#include "clgauge/tune/search.hpp"
 #include "support.hpp"
 
 namespace clgauge {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "clgauge/base/error.hpp"
-#include "clgauge/base/files.hpp"
+#include "clgauge/platform/files.hpp"
 #include "clgauge/verify/fill.hpp"
 #include "clgauge/verify/ledger.hpp"
 #include "clgauge/verify/total.hpp"

@@ -1,7 +1,7 @@
 // A device buffer as a region, so that it is poisoned, guarded and checked like host memory.
 #pragma once
 
-#include "clgauge/base/region.hpp"
+#include "clgauge/device/region.hpp"
 #include "clgauge/device/session.hpp"
 
 namespace clgauge {

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <tuple>
 
 #include "clgauge/base/error.hpp"
-#include "clgauge/base/files.hpp"
-#include "clgauge/base/host.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/platform/host.hpp"
 
 namespace clgauge {
 namespace {
@@ -25,19 +23,6 @@ bool matches(const device_info& device, const std::string& wanted) {
 
 auto promise(const device_info& device) {
   return std::tuple(device.type == "gpu", !device.unified_memory, device.compute_units * device.clock_mhz);
-}
-
-double link_limit(const std::string& pci_address) {
-  if (pci_address.empty()) return 0;
-  const auto attribute = [&](const char* name) {
-    return std::strtod(read_system_line(std::filesystem::path("/sys/bus/pci/devices") / pci_address / name).c_str(),
-                       nullptr);
-  };
-  // The card's best, not its present speed: an idle link slows down, and a slow slot is what a user wants to see.
-  const double gigatransfers = attribute("max_link_speed");
-  const double coding = gigatransfers < 8 ? 8.0 / 10 : 128.0 / 130;
-  const double lanes = attribute("max_link_width");
-  return lanes <= 32 ? gigatransfers * 1e9 * coding / 8 * lanes : 0;
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "clgauge/base/files.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
 
 namespace clgauge {
 namespace {

@@ -5,9 +5,10 @@
 #include <bit>
 
 #include "clgauge/base/digest.hpp"
-#include "clgauge/base/region.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/device/build_log.hpp"
+#include "clgauge/device/region.hpp"
+#include "clgauge/platform/host.hpp"
 
 namespace clgauge {
 namespace {

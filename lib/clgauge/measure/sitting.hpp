@@ -4,7 +4,7 @@
 #include "clgauge/measure/request.hpp"
 #include "clgauge/measure/sampler.hpp"
 #include "clgauge/measure/traits.hpp"
-#include "clgauge/measure/tuner.hpp"
+#include "clgauge/tune/tuner.hpp"
 
 namespace clgauge {
 

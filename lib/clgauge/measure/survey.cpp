@@ -4,10 +4,10 @@
 
 #include <bit>
 
-#include "clgauge/base/host.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/measure/clock_audit.hpp"
 #include "clgauge/measure/sampler.hpp"
+#include "clgauge/platform/host.hpp"
 #include "clgauge/workload/dispatch.hpp"
 #include "clgauge/workload/transfer.hpp"
 

@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "clgauge/base/error.hpp"
-#include "clgauge/base/files.hpp"
 #include "clgauge/base/parallel.hpp"
+#include "clgauge/base/pattern.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
 #include "clgauge/results/json.hpp"
 
 namespace clgauge {
@@ -29,6 +30,20 @@ std::vector<run_result> load_runs(const std::filesystem::path& path) {
     runs[at] = from_json_text(read_file(files[at], 256 * mebi), files[at].string());
   });
   std::ranges::stable_sort(runs, {}, &run_result::date);
+  return runs;
+}
+
+std::vector<run_result> load_runs(const std::filesystem::path& path, const std::string& filter) {
+  const row_filter wanted(filter);
+  auto runs = load_runs(path);
+  if (filter.empty()) return runs;
+  for (auto& run : runs) {
+    wanted.apply(run.rows, &measurement::name);
+    wanted.apply(run.unmeasured, &unmeasured_row::name);
+  }
+  if (std::ranges::all_of(runs, [](const run_result& run) { return run.rows.empty() && run.unmeasured.empty(); })) {
+    throw input_error("no row of " + path.string() + " matches the filter '" + filter + "'");
+  }
   return runs;
 }
 

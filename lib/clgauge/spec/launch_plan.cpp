@@ -88,6 +88,13 @@ number_table base_numbers(const kernel_file& file, const device_facts& device, s
   return numbers;
 }
 
+variant plain_variant(const kernel_file& file, const device_facts& device, std::size_t n) {
+  variant plain;
+  for (const auto& [name, values] : file.tune.macros) plain.macros[name] = values.front();
+  plain.local = evaluate_shape(file.local, base_numbers(file, device, n, plain));
+  return plain;
+}
+
 launch_plan plan_launch(const kernel_file& file, const device_facts& device, std::size_t n, const variant& chosen) {
   launch_plan plan{
       chosen, base_numbers(file, device, n, chosen), {}, std::vector<planned_argument>(file.arguments.size())};

@@ -39,6 +39,9 @@ struct launch_plan {
   [[nodiscard]] std::size_t group_size() const;  ///< 1 if the driver chooses
 };
 
+/// Each macro's first value, with the file's `local` or else the driver's choice.
+variant plain_variant(const kernel_file& file, const device_facts& device, std::size_t n);
+
 /// Throws input_error if the sizes are not whole, or if the local size does not divide the global one.
 launch_plan plan_launch(const kernel_file& file, const device_facts& device, std::size_t n, const variant& chosen);
 

@@ -9,8 +9,8 @@
 
 #include "clgauge/base/embedded.hpp"
 #include "clgauge/base/error.hpp"
-#include "clgauge/base/files.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
 
 namespace clgauge {
 namespace {

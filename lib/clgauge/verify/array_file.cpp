@@ -8,8 +8,8 @@
 #include <fstream>
 
 #include "clgauge/base/error.hpp"
-#include "clgauge/base/files.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
 
 namespace clgauge {
 namespace {

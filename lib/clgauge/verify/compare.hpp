@@ -7,7 +7,7 @@
 #include <string>
 
 #include "clgauge/base/check_report.hpp"
-#include "clgauge/base/region.hpp"
+#include "clgauge/device/region.hpp"
 #include "clgauge/spec/formula.hpp"
 #include "clgauge/spec/kernel_file.hpp"
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "clgauge/base/check_report.hpp"
-#include "clgauge/base/region.hpp"
+#include "clgauge/device/region.hpp"
 
 namespace clgauge {
 

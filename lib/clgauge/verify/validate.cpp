@@ -1,7 +1,7 @@
 #include "clgauge/verify/validate.hpp"
 
 #include "clgauge/base/text.hpp"
-#include "clgauge/spec/variants.hpp"
+#include "clgauge/spec/launch_plan.hpp"
 #include "clgauge/verify/array_file.hpp"
 
 namespace clgauge {

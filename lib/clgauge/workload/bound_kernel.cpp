@@ -6,8 +6,8 @@
 #include <array>
 
 #include "clgauge/base/error.hpp"
-#include "clgauge/base/region.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/device/region.hpp"
 #include "clgauge/device/signature.hpp"
 
 namespace clgauge {

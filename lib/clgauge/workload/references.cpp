@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "clgauge/base/error.hpp"
-#include "clgauge/spec/variants.hpp"
+#include "clgauge/spec/launch_plan.hpp"
 #include "clgauge/verify/array_file.hpp"
 #include "clgauge/verify/fill.hpp"
 #include "clgauge/verify/total.hpp"

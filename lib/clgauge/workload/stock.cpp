@@ -1,8 +1,8 @@
 #include "clgauge/workload/stock.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
+
+#include "clgauge/platform/host.hpp"
 
 namespace clgauge {
 
@@ -26,7 +26,7 @@ std::shared_ptr<void> stock::find_or_make(const std::string& key, std::size_t by
     each = idle ? items_.erase(each) : std::next(each);
   }
   // The allocator would keep middling buffers for itself, beyond any limit.
-  if (items_.size() < before) malloc_trim(0);
+  if (items_.size() < before) release_freed_memory();
   auto object = make();
   items_.push_back({key, bytes, object});
   return object;

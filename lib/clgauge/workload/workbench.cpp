@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "clgauge/base/error.hpp"
-#include "clgauge/base/host.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/platform/host.hpp"
 #include "clgauge/verify/compare.hpp"
 #include "clgauge/verify/fill.hpp"
 

@@ -1,0 +1,247 @@
+// clgauge ab: measures two commands in fine alternation, over fresh pairs of processes, until each row is decided.
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <future>
+#include <random>
+
+#include "clgauge/base/error.hpp"
+#include "commands/commands.hpp"
+#include "output/progress.hpp"
+#include "output/publish.hpp"
+#include "output/verdict_report.hpp"
+#include "workers/side.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+/// The chance of a false `slower`, over all rows and all looks.
+constexpr double false_alarms = 0.01;
+constexpr seconds usual_budget{8};
+/// Without --budget there are this many pairs, however long that takes; with it, at least the second number.
+constexpr std::size_t usual_pairs = 8;
+constexpr std::size_t fewest_pairs = 3;
+/// In each pair, a row's sides take turns this long, up to that often or for that long in all.
+constexpr seconds turn{1.5e-3};
+constexpr std::size_t most_turns = 9;
+constexpr std::size_t fewest_turns = 2;
+constexpr seconds all_turns{0.08};
+
+/// After this many rows in a row have crashed or hung, the rest are given up.
+constexpr int most_deaths = 4;
+
+using step = row_request::step;
+
+/// The median time of each of one side's turns, by both clocks.
+struct turn_times {
+  std::vector<std::optional<double>> event;
+  std::vector<double> host;
+};
+
+/// One pair's figures by one clock.
+struct pair_figures {
+  std::vector<double> log_ratios, base_times;
+
+  /// Each turn is held against the other side's turn next to it, so that slow changes of the machine cancel.
+  template <typename Time>
+  void add(const std::vector<Time>& base, const std::vector<Time>& changed) {
+    std::vector<double> ratios, times;
+    for (std::size_t at = 0; at < base.size(); ++at) {
+      const std::optional<double> before = base[at], after = changed[at];
+      if (!before || !after) continue;
+      ratios.push_back(std::log(*after / *before));
+      times.push_back(*before);
+    }
+    if (ratios.empty()) return;
+    log_ratios.push_back(median(ratios));
+    base_times.push_back(median(times));
+  }
+};
+
+struct contested_row {
+  std::string name;
+  std::array<bool, 2> listed{};
+  std::array<std::optional<variant>, 2> chosen;
+  std::array<std::optional<unmeasured_row>, 2> unmeasured;
+  std::array<bool, 2> event_timed{true, true};
+  pair_figures by_events, by_host;
+  std::optional<judgement> settled;
+  bool tried = false;
+
+  [[nodiscard]] bool contested() const { return listed[0] && listed[1] && !unmeasured[0] && !unmeasured[1]; }
+  [[nodiscard]] bool open() const { return contested() ? !settled : !tried; }
+  [[nodiscard]] const pair_figures& figures() const {
+    return event_timed[0] && event_timed[1] && !by_events.log_ratios.empty() ? by_events : by_host;
+  }
+};
+
+class contest {
+ public:
+  contest(const options& given, const stop_signals& signals)
+      : given_(given),
+        sides_{side::of("--base", given.gate.base, given, signals),
+               side::of("--new", given.gate.changed, given, signals)} {
+    for (const std::size_t which : {0, 1}) {
+      for (const auto& name : sides_[which].rows()) {
+        const auto known = std::ranges::find(rows_, name, &contested_row::name);
+        (known != rows_.end() ? *known : rows_.emplace_back(contested_row{name})).listed[which] = true;
+      }
+    }
+    in_common_ = static_cast<double>(std::ranges::count_if(rows_, &contested_row::contested));
+    if (in_common_ == 0)
+      throw input_error("the two sides have no row in common; a kernel file's rows are named after the file");
+  }
+
+  /// False if it had to give up.
+  bool run(host_clock::time_point start) {
+    const auto budget = given_.gate.budget.value_or(usual_budget);
+    progress_bar bar(sides_[1].device().name);
+    seconds last_pair{};
+    for (std::size_t pairs = 0; std::ranges::any_of(rows_, &contested_row::open);) {
+      if (pairs >= (given_.gate.budget ? fewest_pairs : usual_pairs) && since(start) + last_pair > budget) break;
+      bar.show(since(start) / budget, fmt::format("{} rows open", std::ranges::count_if(rows_, &contested_row::open)));
+      const auto began = host_clock::now();
+      if (run_pair()) ++pairs;
+      last_pair = since(began);
+      elapsed_ = since(start);
+      if (deaths_ >= most_deaths) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] comparison conclude(bool complete) const {
+    comparison result{sides_[1].device().name, differences_of(sides_[0].device(), sides_[1].device()), complete};
+    for (const auto& row : rows_) {
+      const auto state = [&](std::size_t which) {
+        return row_state{row.listed[which] && !row.unmeasured[which],
+                         row.unmeasured[which] ? &*row.unmeasured[which] : nullptr};
+      };
+      if (row.contested()) {
+        result.rows.push_back(verdict_on(row));
+      } else if (auto other = without_times(row.name, state(0), state(1))) {
+        result.rows.push_back(std::move(*other));
+      }
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] judgement look(const contested_row& row, bool last) const {
+    const auto& ratios = row.figures().log_ratios;
+    return judge(from_pairs(ratios), given_.gate.limits.of(row.name),
+                 false_alarms * share_of_look(ratios.size(), last) / in_common_);
+  }
+
+  [[nodiscard]] row_verdict verdict_on(const contested_row& row) const {
+    const auto& figures = row.figures();
+    if (figures.log_ratios.empty()) return {row.name, verdict::inconclusive, false, "it was not measured"};
+    row_verdict result{row.name};
+    const auto found = row.settled ? *row.settled : look(row, true);
+    result.decide(found);
+    result.base_time = median(figures.base_times);
+    result.new_time = result.base_time * found.ratio;
+    result.threshold = given_.gate.limits.of(row.name);
+    result.units = figures.log_ratios.size();
+    if (row.event_timed[0] != row.event_timed[1]) result.remark(timers_differ);
+    if (row.chosen[0] != row.chosen[1])
+      result.remark(fmt::format("the variant is {}, was {}", to_string(row.chosen[1].value_or(variant{})),
+                                to_string(row.chosen[0].value_or(variant{}))));
+    if (found.kind == verdict::inconclusive)
+      result.remark(
+          fmt::format("about --budget {:.0f} would settle it", std::ceil(elapsed_.count() * found.data_needed)));
+    return result;
+  }
+
+  std::array<std::size_t, 2> random_order() {
+    return random_() % 2 == 0 ? std::array<std::size_t, 2>{0, 1} : std::array<std::size_t, 2>{1, 0};
+  }
+
+  /// False if a row went wrong, which may have damaged its worker, and ends the pair early.
+  bool run_pair() {
+    const auto order = random_order();
+    for (const auto which : order) sides_[which].start();
+    auto other = std::async(std::launch::async, [&] { sides_[order[1]].open(); });
+    sides_[order[0]].open();
+    other.get();
+    for (const auto which : order) sides_[which].begin();
+    for (auto& row : rows_) {
+      if (!row.open()) continue;
+      run_row(row);
+      const auto died = [](const auto& each) { return each && each->outcome >= status::crashed; };
+      deaths_ = std::ranges::any_of(row.unmeasured, died) ? deaths_ + 1 : 0;
+      if (std::ranges::any_of(row.unmeasured, went_wrong)) return false;
+    }
+    return true;
+  }
+
+  std::optional<measurement> ask(contested_row& row, std::size_t which, step what) {
+    if (!row.listed[which] || row.unmeasured[which]) return std::nullopt;
+    row_request request{.name = row.name, .stage = what, .pinned = row.chosen[which], .budget = turn.count()};
+    // The tuner's luck is no regression.
+    if (which == 1) request.preferred = row.chosen[0];
+    auto outcome = sides_[which].ask(request);
+    row.unmeasured[which] = std::move(outcome.unmeasured);
+    return std::move(outcome.measured);
+  }
+
+  void run_row(contested_row& row) {
+    // The base goes first only while it has its variant to choose.
+    for (const auto which : std::exchange(row.tried, true) ? random_order() : std::array<std::size_t, 2>{0, 1}) {
+      if (const auto held = ask(row, which, step::hold)) row.chosen[which] = held->chosen;
+    }
+    std::array<turn_times, 2> times;
+    const auto start = host_clock::now();
+    for (std::size_t turns = 0;
+         row.contested() && turns < most_turns && (turns < fewest_turns || since(start) < all_turns); ++turns) {
+      for (const auto which : random_order()) {
+        const auto taken = ask(row, which, step::take_turn);
+        if (!taken) break;
+        times[which].event.push_back(taken->event_timed ? taken->event_time : std::nullopt);
+        times[which].host.push_back(taken->host_time);
+      }
+    }
+    for (const auto which : random_order()) {
+      if (const auto closed = ask(row, which, step::close))
+        row.event_timed[which] = row.event_timed[which] && closed->event_timed;
+    }
+    if (!row.contested()) return;
+    row.by_events.add(times[0].event, times[1].event);
+    row.by_host.add(times[0].host, times[1].host);
+    if (share_of_look(row.figures().log_ratios.size(), false) == 0) return;
+    if (const auto found = look(row, false); found.settled) row.settled = found;
+  }
+
+  const options& given_;
+  std::array<side, 2> sides_;
+  std::vector<contested_row> rows_;
+  double in_common_ = 0;
+  int deaths_ = 0;
+  seconds elapsed_{};
+  std::mt19937 random_{std::random_device{}()};
+};
+
+}  // namespace
+
+exit_code ab_command(const options& given) {
+  const auto start = host_clock::now();
+  require_report_files(given.gate);
+  const stop_signals signals;
+  contest sides(given, signals);
+  bool complete = false;
+  bool stopped = false;
+  try {
+    complete = sides.run(start);
+  } catch (const interrupted&) {
+    stopped = true;
+  }
+  const auto result = sides.conclude(complete);
+  const auto code = report_verdicts({&result, 1}, given.gate);
+  if (code == exit_code::fine &&
+      std::ranges::none_of(result.rows, [](const row_verdict& row) { return row.judged.has_value(); })) {
+    throw input_error("no row could be measured on both sides");
+  }
+  return stopped ? exit_code::interrupted : code;
+}
+
+}  // namespace clgauge::cli

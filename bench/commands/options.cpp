@@ -1,0 +1,281 @@
+#include "commands/options.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/pattern.hpp"
+#include "clgauge/base/text.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+constexpr std::size_t max_sizes = 1000;
+
+/// Values that need another look once the parser has them.
+struct raw_options {
+  std::vector<std::string> sizes, kernels, thresholds;
+  std::string min_time, out, benchmark_out, source;
+  double timeout = 60, budget = 0;
+  bool list_tests = false;
+};
+
+CLI::Validator between(double low, double high) {
+  return {[=](const std::string& text) {
+            char* end = nullptr;
+            const double value = std::strtod(text.c_str(), &end);
+            return *end == '\0' && value >= low && value <= high
+                       ? ""
+                       : fmt::format("'{}' is not a number from {} to {}", text, low, high);
+          },
+          ""};
+}
+
+std::string examples(std::initializer_list<std::string_view> lines) {
+  return fmt::format("Examples:\n  {}", fmt::join(lines, "\n  "));
+}
+
+CLI::App* add_command(CLI::App& app, command what, const std::string& name, const std::string& job,
+                      std::initializer_list<std::string_view> uses, options& parsed, raw_options& raw) {
+  auto* command = app.add_subcommand(name, job)->footer(examples(uses));
+  command->callback([&parsed, what] { parsed.what = what; });
+  command->option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  command->add_flag("-v,--verbose", parsed.verbose, "Log each step, and each variant that is tried");
+  command->add_option("--timeout", raw.timeout, "The longest silence from a worker before it counts as hung (60)")
+      ->type_name("SECONDS")
+      ->check(between(0.1, 1e6));
+  return command;
+}
+
+/// An option that takes one of a few words, each of which stands for a value.
+template <typename Value>
+void add_choice(CLI::App& command, const std::string& names, Value& into,
+                const std::vector<std::pair<std::string, Value>>& words, const std::string& help) {
+  const auto choose = [&into, words](const std::string& given) {
+    for (const auto& [word, value] : words) into = word == given ? value : into;
+  };
+  command.add_option_function<std::string>(names, choose, help)->check(CLI::IsMember(words));
+}
+
+void add_device_option(CLI::App& command, options& parsed) {
+  command.add_option("-d,--device", parsed.device, "all (the default), best, cpu, gpu, P:D, or part of a name")
+      ->type_name("WHICH");
+}
+
+void add_filter_option(CLI::App& command, options& parsed) {
+  command
+      .add_option("-f,--filter,--benchmark_filter", parsed.filter,
+                  "Only the rows that match; after a leading -, those that do not")
+      ->type_name("REGEX");
+}
+
+CLI::Option* repeatable(CLI::Option* option) { return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll); }
+
+void add_row_options(CLI::App& command, options& parsed, raw_options& raw) {
+  add_device_option(command, parsed);
+  add_filter_option(command, parsed);
+  repeatable(command.add_option("--sizes", raw.sizes, "Elements, such as 1K,10000,16M (K = 1024)"))
+      ->delimiter(',')
+      ->type_name("LIST");
+  repeatable(command.add_option("-k,--kernel", raw.kernels, "A kernel file, in place of the built-in rows; repeatable"))
+      ->type_name("FILE.toml");
+  add_choice(command, "--cache", parsed.catalog.cold, {{"warm", false}, {"cold", true}},
+             "cold flushes the caches before each sample");
+  add_choice(command, "--tune", parsed.exhaustive, {{"search", false}, {"exhaustive", true}},
+             "exhaustive tries every variant");
+  command.add_flag("--pipelines", parsed.catalog.pipelines, "Add every pipeline strategy for each kernel and size");
+  command.add_flag("--ceilings", parsed.catalog.ceilings,
+                   "Add the device's ceilings to your own kernels, and say which one bounds each");
+}
+
+void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw) {
+  const std::vector<std::pair<std::string, run_format>> formats{
+      {"console", run_format::console}, {"json", run_format::json}, {"csv", run_format::csv}};
+  command
+      .add_option("--rounds,--benchmark_repetitions", parsed.rounds, "Fresh processes that each measure every row (3)")
+      ->type_name("N")
+      ->check(between(1, 1000));
+  command.add_option("--benchmark_min_time", raw.min_time, "Sample each row for at least 0.5s, or 100x, in each round")
+      ->type_name("TIME");
+  command.add_option("-o,--out", raw.out, "A directory (results), or a .json file for one device")->type_name("PATH");
+  add_choice(command, "--format,--benchmark_format", parsed.format, formats, "What goes to standard output");
+  command.add_option("--label", parsed.label, "A text to store with the results, such as a commit");
+  command.add_flag("--ranking", parsed.ranking, "Show and store the time of every variant that the tuner tried");
+  command.add_flag("--samples", parsed.samples, "Store the time of every sample");
+  command.add_option("--pin", parsed.pin, "Take the variants of this earlier run in place of tuning")
+      ->type_name("PATH");
+  command.add_option("--benchmark_out", raw.benchmark_out, "A file for the results of one device")->type_name("FILE");
+  add_choice(command, "--benchmark_out_format", parsed.benchmark_out_format, formats, "That file's format (json)");
+  command.add_flag("--benchmark_list_tests", raw.list_tests, "The same as the list command");
+}
+
+void add_device_commands(CLI::App& app, options& parsed, raw_options& raw) {
+  auto* run = add_command(
+      app, command::run, "run", "Check, then measure: a table here, and one JSON file for each device",
+      {"clgauge --device gpu", "clgauge --filter triad --sizes 1M,256M", "clgauge --kernel saxpy.toml --ceilings"},
+      parsed, raw);
+  add_command(app, command::devices, "devices", "List platforms and devices, and say why a driver shows none",
+              {"clgauge devices"}, parsed, raw);
+  auto* list = add_command(app, command::list, "list", "Print the rows that a run with these options would measure",
+                           {"clgauge list --filter ^peak/"}, parsed, raw);
+  auto* check = add_command(
+      app, command::check, "check", "Check correctness only",
+      {"clgauge check --filter pipeline/add --show 10", "clgauge check --kernel saxpy.toml --sanitize"}, parsed, raw);
+  auto* init = add_command(app, command::init, "init", "Write a starting kernel file from a kernel's signature",
+                           {"clgauge init saxpy.cl"}, parsed, raw);
+  for (auto* command : {run, list, check}) add_row_options(*command, parsed, raw);
+  for (auto* command : {run, list}) add_measuring_options(*command, parsed, raw);
+  check->add_option("--show", parsed.show, "Print the first N inputs and outputs")
+      ->type_name("N")
+      ->check(between(0, 1e6));
+  check->add_flag("--sanitize", parsed.sanitize, "Run under Oclgrind, and fail on a bad access or a race");
+  add_device_option(*init, parsed);
+  init->get_option("--device")
+      ->description("Whose compiler reads it: best, cpu, gpu, P:D, or part of a name (the first)");
+  init->add_option("source", raw.source, "The OpenCL C file")->required()->type_name("FILE.cl");
+  init->add_option("--entry", parsed.entry, "The kernel, if the file has several");
+  init->add_option("--options", parsed.build_options, "Build options that it needs, such as \"-DTILE=16\"");
+  init->add_option("-o,--out", raw.out, "Where to write (beside the source); never over an existing file")
+      ->type_name("FILE.toml");
+}
+
+void add_gate_commands(CLI::App& app, options& parsed, raw_options& raw) {
+  auto& gate = parsed.gate;
+  auto* ab = add_command(app, command::ab, "ab", "Measure two commands in alternation, and give a verdict for each row",
+                         {"clgauge ab --base 'clgauge -k old/saxpy.toml' --new 'clgauge -k saxpy.toml'"}, parsed, raw);
+  auto* compare = add_command(app, command::compare, "compare", "Give a verdict for each row of stored results",
+                              {"clgauge compare baseline/ new.json --threshold ^dispatch/=20"}, parsed, raw);
+  auto* history = add_command(app, command::history, "history", "Find the runs at which each row changed",
+                              {"clgauge history runs/"}, parsed, raw);
+  // These start no worker, so their help leaves out what is about one.
+  for (auto* command : {compare, history}) {
+    for (const char* option : {"--verbose", "--timeout"}) command->get_option(option)->group("");
+  }
+  ab->add_option("--base", gate.base, "A shell command that starts a clgauge executable with its options")
+      ->required()
+      ->type_name("CMD");
+  ab->add_option("--new", gate.changed, "The same for the side that is on trial")->required()->type_name("CMD");
+  ab->add_option("--budget", raw.budget, "When to give up on open rows (8, or as long as 8 pairs of processes take)")
+      ->type_name("SECONDS")
+      ->check(between(0.1, 1e6));
+  add_device_option(*ab, parsed);
+  compare->add_option("base", gate.base, "A result file, or a directory of them")->required()->type_name("PATH");
+  compare->add_option("new", gate.changed, "The same for the side that is on trial")->required()->type_name("PATH");
+  history->add_option("directory", gate.base, "Result files")->required()->type_name("DIR");
+  for (auto* command : {ab, compare}) command->add_flag("--strict", gate.strict, "Fail on an inconclusive row too");
+  for (auto* command : {ab, compare, history}) {
+    add_filter_option(*command, parsed);
+    repeatable(command->add_option("--threshold", raw.thresholds,
+                                   "The change that matters, in percent (5); REGEX=PCT for some rows; repeatable"))
+        ->type_name("PCT")
+        ->allow_extra_args(false);
+    add_choice(*command, "--format", gate.format,
+               {{"text", report_format::text},
+                {"markdown", report_format::markdown},
+                {"json", report_format::json},
+                {"junit", report_format::junit}},
+               "What goes to standard output");
+    repeatable(command->add_option("-o,--out", gate.out, "Also write a .txt, .md, .json or .xml report; repeatable"))
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+  }
+}
+
+void read_min_time(const std::string& text, options& parsed) {
+  char* unit = nullptr;
+  const double value = std::strtod(text.c_str(), &unit);
+  const std::string_view suffix = unit;
+  if (unit == text.c_str() || !(value >= 0 && value <= 1e6) || (!suffix.empty() && suffix != "s" && suffix != "x")) {
+    throw input_error(fmt::format(
+        "--benchmark_min_time: '{}' is neither a time such as 0.5s nor a count such as 100x, of at most 1000000",
+        text));
+  }
+  if (suffix == "x") {
+    parsed.min_samples = static_cast<std::size_t>(value);
+  } else {
+    parsed.min_time = seconds(value);
+  }
+}
+
+void refine(const raw_options& raw, options& parsed) {
+  if (raw.sizes.size() > max_sizes)
+    throw input_error(fmt::format("--sizes: there are more than the limit of {}", max_sizes));
+  for (const auto& size : raw.sizes) parsed.catalog.sizes.push_back(parse_size(size));
+  parsed.catalog.kernel_files.assign(raw.kernels.begin(), raw.kernels.end());
+  parsed.timeout = seconds(raw.timeout);
+  if (!raw.min_time.empty()) read_min_time(raw.min_time, parsed);
+  parsed.benchmark_out = raw.benchmark_out;
+  parsed.out = raw.out.empty() && raw.benchmark_out.empty() && parsed.what == command::run ? "results" : raw.out;
+  parsed.source = raw.source;
+  for (const auto& threshold : raw.thresholds) parsed.gate.limits.add(threshold);
+  if (raw.budget > 0) parsed.gate.budget = seconds(raw.budget);
+  if (raw.list_tests) parsed.what = command::list;
+}
+
+}  // namespace
+
+std::optional<options> parse_options(std::vector<std::string> arguments) {
+  options parsed;
+  raw_options raw;
+  parsed.arguments = arguments;
+  CLI::App app("Measures OpenCL devices and kernels. Every number comes from checked work and a checked clock.",
+               "clgauge");
+  app.set_version_flag("--version", "clgauge " CLGAUGE_VERSION);
+  app.footer(
+      examples({"clgauge", "clgauge devices", "clgauge --device gpu --filter triad", "clgauge --kernel saxpy.toml",
+                "clgauge compare baseline/ new.json"}) +
+      "\n\nWithout a command it runs. `clgauge run --help` lists the options.\n"
+      "Exit codes: 0 fine; 1 a row was wrong, slower, missing, failed, crashed or hung; 2 could not do the job; 130 "
+      "interrupted.");
+
+  add_device_commands(app, parsed, raw);
+  add_gate_commands(app, parsed, raw);
+  // A script reads its own arguments, --help among them.
+  app.add_subcommand("tabulate", "Show result files side by side")->prefix_command();
+  app.add_subcommand("report", "Write one self-contained HTML page, with plots, from result files")->prefix_command();
+
+  arguments.erase(arguments.begin());
+  const auto first = arguments.empty() ? "" : arguments.front();
+  std::vector<std::string> commands;
+  for (const auto* each : app.get_subcommands({})) {
+    commands.push_back(each->get_name());
+    if (each->get_name() == first && each->get_prefix_command()) {
+      parsed.what = command::script;
+      return parsed;
+    }
+  }
+  if (arguments.empty() || (first.starts_with('-') && first != "--help" && first != "-h" && first != "--version")) {
+    arguments.insert(arguments.begin(), "run");
+  } else if (!first.starts_with('-') && std::ranges::count(commands, first) == 0) {
+    throw input_error(
+        fmt::format("unknown command '{}'{}", first,
+                    first.ends_with(".toml") ? "; a kernel file follows --kernel" : suggestion(first, commands)));
+  }
+  try {
+    app.require_subcommand(0, 1);
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0)
+      throw input_error(fmt::format("{}\n`clgauge {} --help` lists the options", error.what(), arguments.front()));
+    app.exit(error);
+    return std::nullopt;
+  }
+  refine(raw, parsed);
+  return parsed;
+}
+
+std::vector<row> chosen_rows(const options& given) {
+  const row_filter wanted(given.filter);
+  auto rows = build_catalog(given.catalog);
+  wanted.apply(rows, &row::name);
+  if (rows.empty()) {
+    throw input_error(fmt::format(
+        "no row matches the filter '{}'; `clgauge list` prints the names, and --sizes and --pipelines add more",
+        given.filter));
+  }
+  return rows;
+}
+
+}  // namespace clgauge::cli

@@ -1,0 +1,152 @@
+// clgauge run: measures each device in turn, shows its table and saves its file.
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <regex>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
+#include "clgauge/results/store.hpp"
+#include "commands/commands.hpp"
+#include "commands/machine.hpp"
+#include "output/summary.hpp"
+#include "output/table.hpp"
+#include "workers/supervisor.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool names_a_file(const fs::path& out) { return lower_case(out.extension().string()) == ".json"; }
+
+void require_destinations(const options& given, std::size_t devices) {
+  const bool single = names_a_file(given.out) || !given.benchmark_out.empty() || given.format == run_format::json;
+  if (single && devices > 1) {
+    throw input_error(fmt::format(
+        "one JSON document holds one device, and {} are selected; choose one with --device, or give --out a directory",
+        devices));
+  }
+  if (!given.out.empty()) require_writable(names_a_file(given.out) ? given.out : given.out / "result.json");
+  if (!given.benchmark_out.empty()) require_writable(given.benchmark_out);
+}
+
+std::string file_name(const run_result& run) {
+  const auto word = [](const std::string& text) {
+    const auto plain = std::regex_replace(lower_case(text.substr(0, 60)), std::regex("[^a-z0-9]+"), "-");
+    return std::regex_replace(plain, std::regex("^-|-$"), "");
+  };
+  return fmt::format("{}_{}_{}-{}_{}.json", utc_now("%Y%m%dT%H%M%SZ"), word(run.host.name), run.device.platform_index,
+                     run.device.device_index, word(run.device.name));
+}
+
+row_request request_for(const options& given, std::size_t rows) {
+  row_request request;
+  request.exhaustive = given.exhaustive;
+  // The fewer the rows, the more time each can have.
+  request.budget = std::clamp(0.4 / static_cast<double>(rows), 0.002, 0.05);
+  request.min_time = given.min_time.count();
+  request.min_samples = given.min_samples;
+  request.keep_samples = given.samples;
+  return request;
+}
+
+/// The newest run of this device; or, as compare has it, of the only device there is.
+const run_result* baseline_for(const std::vector<run_result>& baselines, const device_info& device) {
+  if (baselines.empty()) return nullptr;
+  const auto groups = by_device(baselines);
+  const auto own = groups.size() == 1 ? groups.begin() : groups.find(device_key(device));
+  if (own == groups.end()) throw input_error(fmt::format("--pin: there is no run of {}", device.name));
+  return own->second.back();
+}
+
+run_result assemble(const options& given, const device_info& device, const supervision& outcome) {
+  run_result run;
+  run.version = CLGAUGE_VERSION;
+  run.label = given.label;
+  run.complete = !outcome.interrupted;
+  run.settings = {given.filter,
+                  given.catalog.cold ? "cold" : "warm",
+                  given.exhaustive ? "exhaustive" : "search",
+                  given.catalog.sizes,
+                  {given.catalog.kernel_files.begin(), given.catalog.kernel_files.end()},
+                  given.rounds};
+  run.device = device;
+  run.limits = limits_of(device);
+  for (const auto& history : outcome.rows) {
+    if (history.unmeasured) {
+      run.unmeasured.push_back(*history.unmeasured);
+      continue;
+    }
+    auto& tuning = run.rows.emplace_back(merge_rounds(history.rounds)).tuning;
+    if (tuning && !given.ranking) tuning->ranking.clear();
+  }
+  place_on_roofline(run);
+  return run;
+}
+
+std::string render(const run_result& run, run_format format, bool first) {
+  if (format == run_format::json) return to_json_text(run);
+  return format == run_format::csv ? csv_table(run, first) : (first ? "" : "\n") + console_table(run);
+}
+
+/// `unable` if the results could not be saved. They then go to standard error, so that the run is not lost.
+exit_code save(const options& given, const run_result& run) {
+  const auto text = to_json_text(run);
+  try {
+    if (!given.benchmark_out.empty()) replace_file(given.benchmark_out, render(run, given.benchmark_out_format, true));
+    if (names_a_file(given.out)) replace_file(given.out, text);
+    if (!given.out.empty())
+      spdlog::info(
+          "wrote {}",
+          printable((names_a_file(given.out) ? given.out : create_file(given.out / file_name(run), text)).string()));
+    return exit_code::fine;
+  } catch (const std::runtime_error& error) {
+    spdlog::error("{}; the results follow", printable(error.what()));
+    std::fputs(text.c_str(), stderr);
+    return exit_code::unable;
+  }
+}
+
+}  // namespace
+
+exit_code run_command(const options& given) {
+  const auto rows = chosen_rows(given);
+  const auto baselines = given.pin.empty() ? std::vector<run_result>{} : load_runs(given.pin);
+  const stop_signals signals;
+  const launcher how(given, signals);
+  auto host = describe_host();
+  load_meter load;
+  auto found = take_inventory(how, false);
+  const auto targets = select_targets(found, given.device);
+  for (const auto& device : targets) baseline_for(baselines, device.info);
+  require_destinations(given, targets.size());
+
+  auto code = exit_code_of(found, given.device);
+  bool measured_any = false;
+  std::string summaries;
+  for (const auto& device : targets) {
+    const auto date = utc_now("%Y-%m-%dT%H:%M:%S+00:00");
+    const auto outcome = supervise({how, device, catalog_fingerprint(rows), rows, given.rounds,
+                                    request_for(given, rows.size()), baseline_for(baselines, device.info)},
+                                   std::move(found.finder));
+    auto run = assemble(given, device.info, outcome);
+    run.date = date;
+    run.host = host;
+    run.duration = load.elapsed().count();
+    run.other_load = load.other_load();
+    const auto saved = save(given, run);
+    const auto shown = print(render(run, given.format, summaries.empty()));
+    summaries += (summaries.empty() ? "" : "\n") + summary(run);
+    measured_any = measured_any || !run.rows.empty();
+    code = std::max({code, exit_code_of(outcome), saved, shown});
+    if (outcome.interrupted) break;
+    load = {};
+  }
+  if (given.format == run_format::console) print(summaries);
+  if (code == exit_code::fine && !measured_any) throw input_error("nothing was measured: no row is supported here");
+  return code;
+}
+
+}  // namespace clgauge::cli

@@ -1,0 +1,45 @@
+#include "output/change_report.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/results/json.hpp"
+#include "output/markup.hpp"
+#include "output/publish.hpp"
+
+namespace clgauge::cli {
+
+exit_code report_changes(const std::vector<row_change>& changes, std::size_t runs, const gate_options& given) {
+  std::vector<cells> lines{{"device", "date", "label", "row", "before", "after", "change", "notes"}};
+  json entries = json::array();
+  for (const auto& each : changes) {
+    lines.push_back({each.device, each.date, each.label, each.name, format_nanoseconds(each.before),
+                     format_nanoseconds(each.after), format_change(each.after / each.before), each.note});
+    entries.push_back({{"device", each.device},
+                       {"name", each.name},
+                       {"date", each.date},
+                       {"label", each.label},
+                       {"before", each.before},
+                       {"after", each.after},
+                       {"ratio", each.after / each.before},
+                       {"note", each.note}});
+  }
+  const auto closing = fmt::format("{} change{} in {} run{}.\n", changes.size(), changes.size() == 1 ? "" : "s", runs,
+                                   runs == 1 ? "" : "s");
+  const auto render = [&](report_format format) {
+    if (format == report_format::json)
+      return dump({{"clgauge_changes", 1}, {"runs", runs}, {"changes", entries}}, 1) + "\n";
+    if (format == report_format::junit)
+      throw input_error("history passes and fails nothing, so it has no JUnit report");
+    return changes.empty()
+               ? closing
+               : (format == report_format::text ? align_columns(lines, "llllrrrl") : markdown_table(lines)) + "\n" +
+                     closing;
+  };
+  return publish(given, render);
+}
+
+}  // namespace clgauge::cli

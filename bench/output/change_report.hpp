@@ -1,0 +1,13 @@
+// The changes that history found as text, Markdown or JSON.
+#pragma once
+
+#include "clgauge/results/history.hpp"
+#include "commands/options.hpp"
+#include "output/output.hpp"
+
+namespace clgauge::cli {
+
+/// Prints the report, and writes each --out. Throws input_error if either is to be JUnit XML.
+exit_code report_changes(const std::vector<row_change>& changes, std::size_t runs, const gate_options& given);
+
+}  // namespace clgauge::cli

@@ -1,0 +1,37 @@
+#include "output/publish.hpp"
+
+#include <fmt/format.h>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+report_format format_of(const std::filesystem::path& path) {
+  const auto extension = lower_case(path.extension().string());
+  if (extension == ".txt") return report_format::text;
+  if (extension == ".md") return report_format::markdown;
+  if (extension == ".json") return report_format::json;
+  if (extension == ".xml") return report_format::junit;
+  throw input_error(
+      fmt::format("--out {}: the name says the format, and must end in .txt, .md, .json or .xml", path.string()));
+}
+
+}  // namespace
+
+void require_report_files(const gate_options& given) {
+  for (const auto& path : given.out) {
+    format_of(path);
+    require_writable(path);
+  }
+}
+
+exit_code publish(const gate_options& given, const std::function<std::string(report_format)>& render) {
+  const auto shown = print(render(given.format));
+  for (const auto& path : given.out) replace_file(path, render(format_of(path)));
+  return shown;
+}
+
+}  // namespace clgauge::cli

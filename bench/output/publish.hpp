@@ -1,0 +1,16 @@
+// Sends a report of ab, compare or history to standard output and to each --out, in the format that each asks for.
+#pragma once
+
+#include <functional>
+
+#include "commands/options.hpp"
+#include "output/output.hpp"
+
+namespace clgauge::cli {
+
+/// Throws input_error if an --out has no known format, or cannot be written.
+void require_report_files(const gate_options& given);
+
+exit_code publish(const gate_options& given, const std::function<std::string(report_format)>& render);
+
+}  // namespace clgauge::cli

@@ -1,0 +1,154 @@
+#include "output/summary.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "clgauge/base/text.hpp"
+#include "output/columns.hpp"
+#include "output/table.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+/// A run is called disturbed when other programs kept this share of the host's cores busy.
+constexpr double disturbing_load = 0.1;
+
+std::string figure(const measurement& row) {
+  const auto rate = rate_of(row, row.real_time());
+  return (rate.empty() ? format_nanoseconds(row.real_time()) : rate) + (row.unstable() ? "~" : "");
+}
+
+std::string share_of(double rate, double limit, std::string_view unit) {
+  return limit > 0 && rate <= 1.02 * limit ? fmt::format("{:.1f}% of {}", rate / limit * 100, format_rate(limit, unit))
+                                           : "";
+}
+
+/// The part of a row's name from its third slash on.
+std::string size_part(const std::string& name) {
+  auto at = name.find('/');
+  for (int slash = 1; slash < 3 && at != std::string::npos; ++slash) at = name.find('/', at + 1);
+  return at == std::string::npos ? "" : name.substr(at);
+}
+
+class summary_writer {
+ public:
+  explicit summary_writer(const run_result& run) : run_(run) {}
+
+  std::vector<cells> lines() {
+    link("host to device", "transfer/write/", 1);
+    link("device to host", "transfer/read/", 1);
+    link("both ways", "transfer/duplex/", 2);
+    group("memory read", "peak/global_read",
+          {{"strided", "peak/global_read_strided"}, {"image", "peak/image_read"}, {"local memory", "peak/local_read"}});
+    group("memory write", "peak/global_write", {{"strided", "peak/global_write_strided"}});
+    group("memory latency", "peak/memory_latency", {});
+    floating("fp32", run_.limits.fp32);
+    floating("fp64", run_.limits.fp64);
+    floating("fp16", 0);
+    group("int32", "peak/int32",
+          {{"int8", "peak/int8"},
+           {"int16", "peak/int16"},
+           {"int24", "peak/int24"},
+           {"int64", "peak/int64"},
+           {"int8 dot", "peak/int8_dot"}});
+    group("launch latency", "dispatch/launch", {{"round trip", "dispatch/roundtrip"}, {"batched", "dispatch/batched"}});
+    pipeline();
+    return lines_;
+  }
+
+ private:
+  /// Readings that a cache may have served are not the link's.
+  void link(const std::string& title, std::string_view prefix, double ways) {
+    const measurement* best = nullptr;
+    for (const auto& row : run_.rows) {
+      if (!row.name.starts_with(prefix) || row.fits_cache || row.bytes < 4 * mebi) continue;
+      if (best == nullptr || row.per_second(row.bytes) > best->per_second(best->bytes)) best = &row;
+    }
+    if (best == nullptr) return;
+    const auto share = share_of(best->per_second(best->bytes), ways * run_.limits.link, "B/s");
+    lines_.push_back({"", title, figure(*best), share + (share.empty() ? "" : ", ") + best->name});
+  }
+
+  void group(const std::string& title, std::string_view name,
+             std::initializer_list<std::pair<const char*, const char*>> others) {
+    const auto* row = run_.find(name);
+    if (row == nullptr) return;
+    cells remarks;
+    for (const auto& [word, other_name] : others) {
+      if (const auto* other = run_.find(other_name)) remarks.push_back(fmt::format("{} {}", word, figure(*other)));
+    }
+    lines_.push_back({"", title, figure(*row), fmt::format("{}", fmt::join(remarks, ", "))});
+  }
+
+  void floating(const std::string& type, double limit) {
+    if (const auto* row = run_.find("peak/" + type))
+      lines_.push_back({"", type, figure(*row), share_of(row->per_second(row->flops), limit, "FLOP/s")});
+  }
+
+  /// The fastest strategy for the largest problem that was also run the usual way.
+  void pipeline() {
+    const measurement* usual = nullptr;
+    for (const auto& row : run_.rows) {
+      if (row.name.starts_with("pipeline/") && row.name.find("/write_read/") != std::string::npos &&
+          (usual == nullptr || row.bytes > usual->bytes))
+        usual = &row;
+    }
+    if (usual == nullptr) return;
+    const auto kernel = usual->name.substr(0, usual->name.rfind("/write_read/") + 1);
+    const auto* best = usual;
+    for (const auto& row : run_.rows) {
+      if (row.name.starts_with(kernel) && size_part(row.name) == size_part(usual->name) &&
+          row.real_time() < best->real_time())
+        best = &row;
+    }
+    lines_.push_back(
+        {"", "best pipeline", figure(*best),
+         best->name +
+             (best == usual ? "" : fmt::format(", {:.1f} times write_read", usual->real_time() / best->real_time()))});
+  }
+
+  const run_result& run_;
+  std::vector<cells> lines_;
+};
+
+/// What a user copies into a host program: the winner at each tuned kernel's largest size.
+std::string winners(const run_result& run) {
+  std::map<std::string, const measurement*> last;
+  for (const auto& row : run.rows) {
+    if (row.tuning && row.name.starts_with("kernel/")) last[row.name.substr(0, row.name.rfind("/tuned/"))] = &row;
+  }
+  std::string text;
+  for (const auto& [kernel, row] : last) {
+    const auto& chosen = row->chosen;
+    text += fmt::format("  Fastest for {}:\n", printable(row->name));
+    if (!chosen.macros.empty()) text += fmt::format("    const char* options = \"{}\";\n", macro_options(chosen));
+    text += chosen.local.empty() ? "    const size_t* local = NULL;\n"
+                                 : fmt::format("    const size_t local[] = {{{}}};\n", fmt::join(chosen.local, ", "));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string summary(const run_result& run) {
+  auto text = heading(run.device) + "\n" + align_columns(summary_writer(run).lines(), "llrl");
+  if (!run.settings.kernels.empty()) text += winners(run);
+  std::map<status, int> counts;
+  for (const auto& row : run.unmeasured) ++counts[row.outcome];
+  text += fmt::format("  {} row{} checked and measured in {:.1f} s", run.rows.size(), run.rows.size() == 1 ? "" : "s",
+                      run.duration);
+  if (const auto unstable = std::ranges::count_if(run.rows, &measurement::unstable); unstable > 0)
+    text += fmt::format(", {} of them unstable (~)", unstable);
+  for (const auto& [outcome, count] : counts) text += fmt::format("; {} {}", count, name_of(outcome));
+  text += ".\n";
+  if (run.other_load > std::max(0.25, disturbing_load * run.host.cpus)) {
+    text += fmt::format("  The machine was disturbed: other programs kept {:.1f} of its {} cores busy.\n",
+                        run.other_load, run.host.cpus);
+  }
+  if (!run.complete) text += "  The run was interrupted, and is incomplete.\n";
+  return text;
+}
+
+}  // namespace clgauge::cli

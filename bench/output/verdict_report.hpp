@@ -1,0 +1,15 @@
+// The verdicts of ab or compare as text, Markdown, JSON or JUnit XML.
+#pragma once
+
+#include <span>
+
+#include "clgauge/results/comparison.hpp"
+#include "commands/options.hpp"
+#include "output/output.hpp"
+
+namespace clgauge::cli {
+
+/// Prints the report, and writes each --out.
+exit_code report_verdicts(std::span<const comparison> devices, const gate_options& given);
+
+}  // namespace clgauge::cli

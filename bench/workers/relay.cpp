@@ -1,0 +1,80 @@
+#include "workers/relay.hpp"
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "clgauge/base/error.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+status status_of(const process_lost& lost) { return lost.hung ? status::timed_out : status::crashed; }
+
+}  // namespace
+
+relay::relay(launcher how, target device, std::string catalog)
+    : how_(std::move(how)), device_(std::move(device)), catalog_(std::move(catalog)) {
+  if (!device_.info.little_endian) throw unsupported("the device is big-endian, and the host is little-endian");
+}
+
+void relay::add_spare(std::unique_ptr<remote_worker> spare) {
+  if (spare) spares_.push_back(std::move(spare));
+}
+
+void relay::start() {
+  dismiss();
+  if (spares_.empty()) add_spare(std::make_unique<remote_worker>(how_, device_.changes));
+  worker_ = std::move(spares_.back());
+  spares_.pop_back();
+}
+
+void relay::open() {
+  // Whether or not the device opens, the last worker is gone by the end of this.
+  const auto last = std::move(dismissed_);
+  worker_ = open_target(how_, device_, std::move(worker_));
+}
+
+void relay::begin(const std::function<void(status)>& on_loss) {
+  if (!traits_) {
+    try {
+      traits_ = worker_->survey();
+    } catch (const process_lost& lost) {
+      traits_.emplace().clock_fault = fmt::format("the clock could not be audited: {}", lost.what());
+      on_loss(status_of(lost));
+      start();
+      open();
+    }
+    spdlog::debug("clock tick {:.0f} ns, round trip {:.1f} µs, {:.3g} steps a second, zero-copy {}",
+                  traits_->tick * 1e9, traits_->roundtrip * 1e6, traits_->steps_per_second, traits_->zero_copy);
+  }
+  worker_->begin(catalog_, *traits_, passed_);
+}
+
+void relay::dismiss() {
+  if (!worker_) return;
+  worker_->dismiss();
+  dismissed_ = std::move(worker_);
+}
+
+row_outcome worker_failure::of(const std::string& row) const {
+  auto result = without_result(row, outcome, reason);
+  result.bad_input = bad_input;
+  return result;
+}
+
+std::optional<worker_failure> failure_in(const std::function<void()>& step) {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const interrupted&) {
+    throw;
+  } catch (const process_lost& lost) {
+    return worker_failure{status_of(lost), lost.what()};
+  } catch (const input_error& error) {
+    return worker_failure{status::failed, error.what(), true};
+  } catch (const std::exception& error) {
+    return worker_failure{status::failed, error.what()};
+  }
+}
+
+}  // namespace clgauge::cli

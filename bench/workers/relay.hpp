@@ -1,0 +1,57 @@
+// One device's workers, of which each takes over from the last: the device's traits, and the outputs that passed.
+#pragma once
+
+#include <functional>
+
+#include "workers/inventory.hpp"
+
+namespace clgauge::cli {
+
+/// A worker gets ready by `start`, `open` and `begin`. All that talk to it throw as remote_worker does.
+class relay {
+ public:
+  /// `catalog` is the fingerprint that each worker must arrive at. Throws unsupported for another byte order.
+  relay(launcher how, target device, std::string catalog);
+
+  [[nodiscard]] const device_info& device() const { return device_.info; }
+  [[nodiscard]] bool has_worker() const { return worker_ != nullptr; }
+
+  /// Keeps a worker that has not opened a device yet, if there is one, for a later `start`.
+  void add_spare(std::unique_ptr<remote_worker> spare);
+
+  /// A fresh worker takes the place of the present one.
+  void start();
+  /// Opens the device. It times nothing and starts no process, so any thread may call it beside another relay's.
+  void open();
+  /// Gets ready for rows. The first time, that surveys the device; a worker that dies of it is shown to `on_loss` and
+  /// replaced, and the rows go by the host's clock.
+  void begin(const std::function<void(status)>& on_loss = [](status) {});
+  row_outcome run(const row_request& request) { return worker_->run(request, passed_); }
+
+  /// A GPU's driver takes a while to clean up. That overlaps with the next worker's start, but with no sample.
+  void dismiss();
+
+ private:
+  launcher how_;
+  target device_;
+  std::string catalog_;
+  std::vector<std::unique_ptr<remote_worker>> spares_;
+  std::unique_ptr<remote_worker> worker_, dismissed_;
+  std::optional<device_traits> traits_;
+  ledger::entries passed_;
+};
+
+/// A worker died, hung, or answered with an error.
+struct worker_failure {
+  status outcome = status::failed;
+  std::string reason;
+  bool bad_input = false;
+
+  /// The outcome of the row that it costs.
+  [[nodiscard]] row_outcome of(const std::string& row) const;
+};
+
+/// Runs `step`, which talks to a worker. Only `interrupted` is passed on.
+std::optional<worker_failure> failure_in(const std::function<void()>& step);
+
+}  // namespace clgauge::cli

@@ -1,0 +1,90 @@
+#include "workers/remote.hpp"
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/platform/host.hpp"
+#include "workers/protocol.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+environment as_worker(environment changes) {
+  changes[worker_variable] = "1";
+  // Left to the scheduler, two of PoCL's threads often share a core for a whole process, and halve its readings.
+  // PoCL pins them to the first cores whatever this process was confined to, so only an unconfined one asks for it.
+  if (std::getenv("POCL_AFFINITY") == nullptr && !confined_to_some_cores()) changes["POCL_AFFINITY"] = "1";
+  return changes;
+}
+
+}  // namespace
+
+launcher::launcher(const options& given, const stop_signals& stops)
+    : command(given.arguments), timeout(given.timeout), signals(stops) {
+  command[0] = own_executable();
+}
+
+remote_worker::remote_worker(const launcher& how, environment changes)
+    : timeout_(how.timeout), child_(how.command, as_worker(std::move(changes)), how.signals) {}
+
+json remote_worker::call(const json& request) {
+  child_.send(dump(request));
+  return answer();
+}
+
+json remote_worker::answer() {
+  std::string doing;
+  try {
+    for (;;) {
+      auto line = json::parse(child_.receive(timeout_));
+      if (line.contains("reply")) return std::move(line["reply"]);
+      if (line.value("bad_input", false)) throw input_error(line.at("error").get<std::string>());
+      if (line.contains("error")) throw std::runtime_error(line.at("error").get<std::string>());
+      line.at("doing").get_to(doing);
+    }
+  } catch (const process_lost& lost) {
+    throw process_lost(lost.hung, lost.what() + (doing.empty() ? "" : ", with " + doing));
+  }
+}
+
+greeting remote_worker::greet() {
+  const auto reply = call({{"op", "greet"}});
+  if (reply.at("protocol") != protocol_version)
+    throw input_error("it is a release of clgauge that this one cannot drive; use compare");
+  return {reply.at("device").get<std::string>(), reply.at("catalog").get<std::string>(),
+          reply.at("rows").get<std::vector<std::string>>()};
+}
+
+void remote_worker::start_discovery() {
+  if (!std::exchange(discovering_, true)) child_.send(dump({{"op", "discover"}}));
+}
+
+std::vector<platform_info> remote_worker::discover() {
+  start_discovery();
+  discovering_ = false;
+  return answer().get<std::vector<platform_info>>();
+}
+
+std::string remote_worker::load_error(const std::string& library) {
+  return call({{"op", "load"}, {"library", library}}).get<std::string>();
+}
+
+void remote_worker::open(const device_info& device) {
+  call({{"op", "open"}, {"device", device}, {"timeout", timeout_.count()}});
+}
+
+std::string remote_worker::starter(const std::filesystem::path& target) {
+  return call({{"op", "starter"}, {"target", target.string()}}).get<std::string>();
+}
+
+device_traits remote_worker::survey() { return call({{"op", "survey"}}).get<device_traits>(); }
+
+void remote_worker::begin(const std::string& catalog, const device_traits& traits, const ledger::entries& passed) {
+  call({{"op", "begin"}, {"catalog", catalog}, {"traits", traits}, {"passed", passed}});
+}
+
+row_outcome remote_worker::run(const row_request& request, ledger::entries& passed) {
+  const auto reply = call({{"op", "row"}, {"row", request}});
+  passed.merge(reply.at("passed").get<ledger::entries>());
+  return reply.at("outcome").get<row_outcome>();
+}
+
+}  // namespace clgauge::cli

@@ -1,0 +1,58 @@
+// The supervisor's handle on one worker. Any call may throw process_lost or interrupted; a call that failed in the
+// worker throws input_error or std::runtime_error.
+#pragma once
+
+#include "clgauge/measure/request.hpp"
+#include "clgauge/measure/traits.hpp"
+#include "clgauge/platform/process.hpp"
+#include "clgauge/results/json.hpp"
+#include "clgauge/verify/ledger.hpp"
+#include "commands/options.hpp"
+
+namespace clgauge::cli {
+
+/// How to start a worker: this program again, with the same arguments.
+struct launcher {
+  launcher(const options& given, const stop_signals& stops);
+
+  std::vector<std::string> command;
+  seconds timeout;
+  const stop_signals& signals;
+};
+
+/// What a worker's own options ask for.
+struct greeting {
+  std::string device;
+  std::string catalog;
+  std::vector<std::string> rows;
+};
+
+class remote_worker {
+ public:
+  remote_worker(const launcher& how, environment changes);
+
+  void dismiss() { child_.dismiss(); }
+
+  greeting greet();
+  /// Has it load the drivers, without waiting for that. `discover` then only takes the answer.
+  void start_discovery();
+  std::vector<platform_info> discover();
+  std::string load_error(const std::string& library);
+  void open(const device_info& device);
+  std::string starter(const std::filesystem::path& target);
+  device_traits survey();
+  /// Gets ready for rows, with what earlier workers found.
+  void begin(const std::string& catalog, const device_traits& traits, const ledger::entries& passed);
+  /// Adds the outputs that passed to `passed`.
+  row_outcome run(const row_request& request, ledger::entries& passed);
+
+ private:
+  json call(const json& request);
+  json answer();
+
+  seconds timeout_;
+  process child_;
+  bool discovering_ = false;
+};
+
+}  // namespace clgauge::cli

@@ -1,0 +1,48 @@
+#include "workers/side.hpp"
+
+#include <fmt/format.h>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/pattern.hpp"
+
+namespace clgauge::cli {
+
+side side::of(std::string_view option, const std::string& command, const options& given, const stop_signals& signals) {
+  const row_filter wanted(given.filter);
+  launcher how(given, signals);
+  how.command = {"sh", "-c", command};
+  try {
+    auto first = std::make_unique<remote_worker>(how, environment{});
+    auto asked = first->greet();
+    auto found = take_inventory(how, false, std::move(first));
+    const auto targets = select_targets(found, given.device == "all" ? asked.device : given.device);
+    if (targets.size() > 1)
+      throw input_error(fmt::format("it selects {} devices; choose one with --device", targets.size()));
+    relay workers(how, targets.front(), asked.catalog);
+    workers.add_spare(std::move(found.finder));
+    wanted.apply(asked.rows, std::identity());
+    return {std::move(asked.rows), std::move(workers)};
+  } catch (const process_lost& lost) {
+    throw input_error(fmt::format("{}: '{}' did not start a working clgauge: {}", option, command, lost.what()));
+  } catch (const std::runtime_error& error) {
+    throw input_error(fmt::format("{}: {}", option, error.what()));
+  }
+}
+
+void side::open() {
+  failure_ = failure_in([&] { workers_.open(); });
+}
+
+void side::begin() {
+  if (!failure_) failure_ = failure_in([&] { workers_.begin(); });
+}
+
+row_outcome side::ask(const row_request& request) {
+  row_outcome outcome;
+  if (!failure_) failure_ = failure_in([&] { outcome = workers_.run(request); });
+  if (failure_) outcome = failure_->of(request.name);
+  if (outcome.bad_input) throw input_error(outcome.unmeasured.value().reason);
+  return outcome;
+}
+
+}  // namespace clgauge::cli

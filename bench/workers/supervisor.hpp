@@ -1,0 +1,40 @@
+// Takes one device through all rows and rounds. A worker that dies costs one row; a new one goes on with the rest.
+#pragma once
+
+#include <functional>
+
+#include "workers/inventory.hpp"
+
+namespace clgauge::cli {
+
+/// What became of one row over all rounds.
+struct row_history {
+  std::vector<measurement> rounds;
+  std::optional<unmeasured_row> unmeasured;  ///< if set, the rounds do not count
+};
+
+struct supervision {
+  std::vector<row_history> rows;  ///< in the order in which they were given
+  bool interrupted = false;
+  bool bad_input = false;
+};
+
+struct supervisor_job {
+  const launcher& how;
+  const target& device;
+  std::string catalog;  ///< the fingerprint that each worker must arrive at too
+  const std::vector<row>& rows;
+  std::size_t rounds = 1;
+  row_request request;  ///< for every row; its name and variant are filled in
+  /// An earlier run, whose variants are taken in place of tuning.
+  const run_result* baseline = nullptr;
+  /// Sees each outcome as it comes, and may overrule it.
+  std::function<void(const row&, row_outcome&)> review = [](const row&, row_outcome&) {};
+};
+
+/// `first` may be a worker that has not opened a device yet.
+supervision supervise(const supervisor_job& job, std::unique_ptr<remote_worker> first);
+
+exit_code exit_code_of(const supervision& outcome);
+
+}  // namespace clgauge::cli

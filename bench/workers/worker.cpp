@@ -1,0 +1,116 @@
+#include "workers/worker.hpp"
+
+#include <cstdlib>
+#include <mutex>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/device/discovery.hpp"
+#include "clgauge/device/registry.hpp"
+#include "clgauge/measure/meter.hpp"
+#include "clgauge/measure/survey.hpp"
+#include "clgauge/platform/process.hpp"
+#include "clgauge/workload/workbench.hpp"
+#include "commands/starter.hpp"
+#include "workers/fixture.hpp"
+#include "workers/protocol.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+class server {
+ public:
+  explicit server(const options& given) : given_(given), timeout_(given.timeout) {}
+
+  json answer(const json& request) {
+    const auto op = request.at("op").get<std::string>();
+    doing_.clear();
+    if (op == "greet") return greet();
+    if (op == "discover") return discover_platforms();
+    if (op == "load") return load_error(request.at("library").get<std::string>());
+    if (op == "open") return open(request);
+    if (op == "starter")
+      return starter_file(device_.value(), given_.source, given_.entry, given_.build_options,
+                          request.at("target").get<std::string>());
+    if (op == "survey") return survey(bench_.value(), loop_);
+    if (op == "begin") return begin(request);
+    const auto wanted = request.at("row").get<row_request>();
+    const auto subject = std::ranges::find(rows_, wanted.name, &row::name);
+    if (subject == rows_.end()) throw input_error("a row's name is not valid UTF-8: " + wanted.name);
+    const auto outcome = meter_.value().run(*subject, wanted);
+    return {{"outcome", outcome}, {"passed", bench_.value().passed.take_new()}};
+  }
+
+ private:
+  [[nodiscard]] json greet() const {
+    const auto rows = chosen_rows(given_);
+    std::vector<std::string> names(rows.size());
+    std::ranges::transform(rows, names.begin(), &row::name);
+    return {{"protocol", protocol_version},
+            {"device", given_.device},
+            {"catalog", catalog_fingerprint(rows)},
+            {"rows", names}};
+  }
+
+  json open(const json& request) {
+    // Under ab, the supervisor's --timeout is not the one in this process's own options.
+    timeout_ = seconds(request.value("timeout", timeout_.count()));
+    const auto wanted = request.at("device").get<device_info>();
+    device_.emplace(find_device(wanted.platform_index, wanted.device_index), !given_.sanitize);
+    if (dump(device_->info().name) != dump(wanted.name))
+      throw std::runtime_error("the driver now lists another device in this place");
+    bench_.emplace(*device_).progress = [this] { beat(std::nullopt); };
+    return nullptr;
+  }
+
+  json begin(const json& request) {
+    rows_ = chosen_rows(given_);
+    if (request.at("catalog") != catalog_fingerprint(rows_))
+      throw input_error("a kernel file was changed during the run");
+    bench_.value().passed.adopt(request.at("passed").get<ledger::entries>());
+    meter_.emplace(bench_.value(), request.at("traits").get<device_traits>(), loop_,
+                   [this](const std::string& doing) { beat(doing); });
+    return nullptr;
+  }
+
+  /// Waking the supervisor disturbs a sample, so mere signs of life are rationed.
+  void beat(const std::optional<std::string>& doing) {
+    const std::scoped_lock lock(beating_);
+    if (doing.value_or(doing_) == doing_ && since(last_beat_) < timeout_ / 10) return;
+    doing_ = doing.value_or(doing_);
+    last_beat_ = host_clock::now();
+    send_line(worker_socket, dump({{"doing", doing_}}));
+  }
+
+  const options& given_;
+  seconds timeout_;
+  const timing_loop loop_ = run_fixture;
+  std::vector<row> rows_;
+  std::optional<session> device_;
+  std::optional<workbench> bench_;
+  std::optional<meter> meter_;
+  std::mutex beating_;
+  std::string doing_;
+  host_clock::time_point last_beat_;
+};
+
+}  // namespace
+
+void serve(const options& given) {
+  attach_to_parent("clgauge-worker");
+  server state(given);
+  std::string received;
+  while (const auto line = receive_line(worker_socket, received, [] {})) {
+    json answer;
+    try {
+      answer["reply"] = state.answer(json::parse(*line));
+    } catch (const std::exception& error) {
+      answer = {{"error", error.what()}, {"bad_input", dynamic_cast<const input_error*>(&error) != nullptr}};
+    }
+    std::fflush(nullptr);
+    send_line(worker_socket, dump(answer));
+  }
+  // Nothing here needs tearing down, and drivers crash and hang in doing so.
+  std::_Exit(0);
+}
+
+}  // namespace clgauge::cli

@@ -1,0 +1,118 @@
+#include "clgauge/platform/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <memory>
+#include <random>
+
+#include "clgauge/base/error.hpp"
+#include "clgauge/base/text.hpp"
+
+namespace clgauge {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void cannot(std::string_view verb, const fs::path& path, std::string_view cause) {
+  throw input_error(fmt::format("cannot {} {}: {}", verb, path.string(), cause));
+}
+
+void write_through(const fs::path& path, std::string_view contents, const fs::path& shown_as) {
+  const auto close = [](std::FILE* open) { std::fclose(open); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "we"), close);
+  if (!file || std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
+      std::fflush(file.get()) != 0 || (fsync(fileno(file.get())) != 0 && errno != EINVAL)) {
+    cannot("write", shown_as, std::strerror(errno));
+  }
+}
+
+/// A hidden file beside its target. It is removed unless it was renamed.
+struct draft {
+  explicit draft(const fs::path& target)
+      : path(target.parent_path() / fmt::format(".clgauge-{:x}-{:x}.tmp", getpid(), std::random_device{}())) {}
+  draft(const draft&) = delete;
+  draft& operator=(const draft&) = delete;
+  ~draft() { unlink(path.c_str()); }
+
+  fs::path path;
+};
+
+/// Renaming over /dev/stdout or a pipe would destroy it.
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+}  // namespace
+
+std::size_t size_of_file(const fs::path& path) {
+  std::error_code error;
+  const auto size = fs::file_size(path, error);
+  if (error) cannot("read", path, is_stream(path) ? "it is not a regular file" : error.message());
+  return size;
+}
+
+std::string read_file(const fs::path& path, std::size_t limit) {
+  const auto size = size_of_file(path);
+  if (size > limit) cannot("read", path, "it is over the limit of " + format_bytes(static_cast<double>(limit)));
+  std::string contents(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(contents.data(), std::ssize(contents))) {
+    cannot("read", path, std::strerror(errno));
+  }
+  return contents;
+}
+
+std::string read_system_line(const fs::path& path) {
+  std::ifstream file(path);
+  std::string line;
+  std::getline(file, line);
+  return trimmed(line);
+}
+
+void require_writable(const fs::path& path) {
+  if (is_stream(path)) return;
+  std::error_code error;
+  if (fs::is_directory(path, error)) cannot("write", path, "it is a directory");
+  const auto directory = fs::absolute(path).parent_path();
+  fs::create_directories(directory, error);
+  if (error) cannot("create the directory", directory, error.message());
+  write_through(draft(path).path, "\n", directory);
+}
+
+void replace_file(const fs::path& path, std::string_view contents) {
+  if (is_stream(path)) return write_through(path, contents, path);
+  const auto target = fs::weakly_canonical(path);
+  const draft written(target);
+  write_through(written.path, contents, path);
+  if (std::rename(written.path.c_str(), target.c_str()) != 0) cannot("write", path, std::strerror(errno));
+}
+
+fs::path create_file(const fs::path& path, std::string_view contents) {
+  const draft written(path);
+  write_through(written.path, contents, path);
+  auto target = path;
+  for (int attempt = 2;; ++attempt) {
+    // Both calls refuse an existing name. NFS has only the second; FAT only the first.
+    if (renameat2(AT_FDCWD, written.path.c_str(), AT_FDCWD, target.c_str(), RENAME_NOREPLACE) == 0 ||
+        link(written.path.c_str(), target.c_str()) == 0) {
+      return target;
+    }
+    if (errno != EEXIST) cannot("write", target, std::strerror(errno));
+    target.replace_filename(fmt::format("{}-{}{}", path.stem().string(), attempt, path.extension().string()));
+  }
+}
+
+fs::path file_in_memory(std::string_view contents) {
+  const int file = memfd_create("clgauge", 0);
+  if (file < 0 || write(file, contents.data(), contents.size()) != std::ssize(contents))
+    cannot("write", "a file in memory", std::strerror(errno));
+  return fmt::format("/proc/self/fd/{}", file);
+}
+
+}  // namespace clgauge

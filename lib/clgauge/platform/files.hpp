@@ -1,0 +1,32 @@
+// Reading files within a limit, and writing them so that nothing is ever half written or lost.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace clgauge {
+
+/// The size of a regular file. Throws input_error with the cause.
+std::size_t size_of_file(const std::filesystem::path& path);
+
+/// The whole of a regular file of at most `limit` bytes. Throws input_error with the cause.
+std::string read_file(const std::filesystem::path& path, std::size_t limit);
+
+/// The first line of one of the kernel's pseudo-files, or nothing if this machine has no such file.
+std::string read_system_line(const std::filesystem::path& path);
+
+/// Creates the file's directory and proves that the file can be written there. Throws input_error.
+void require_writable(const std::filesystem::path& path);
+
+/// Writes `path` atomically, in place of any file of that name. Throws input_error.
+void replace_file(const std::filesystem::path& path, std::string_view contents);
+
+/// Writes atomically under the first free name of NAME.EXT, NAME-2.EXT, ... and returns it. Throws input_error.
+std::filesystem::path create_file(const std::filesystem::path& path, std::string_view contents);
+
+/// The path of a file that is only in memory, and that a program which this process becomes can still open.
+std::filesystem::path file_in_memory(std::string_view contents);
+
+}  // namespace clgauge

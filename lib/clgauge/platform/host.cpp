@@ -1,0 +1,105 @@
+#include "clgauge/platform/host.hpp"
+
+#include <malloc.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <memory>
+#include <sstream>
+#include <string>
+#include <thread>
+
+#include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
+
+namespace clgauge {
+namespace {
+
+/// The word after `key` in a file of keys and values, or nothing.
+std::string value_of(const std::filesystem::path& file, std::string_view key) {
+  std::ifstream words(file);
+  for (std::string word; words >> word;) {
+    if (word == key && words >> word) return word;
+  }
+  return {};
+}
+
+std::size_t number(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 10); }
+
+}  // namespace
+
+std::size_t free_host_memory() {
+  auto free = number(value_of("/proc/meminfo", "MemAvailable:")) * kibi;
+  const auto membership = read_system_line("/proc/self/cgroup");
+  if (!membership.starts_with("0::")) return free;
+  for (auto group = std::filesystem::path("/sys/fs/cgroup" + membership.substr(3)); group != "/sys/fs";
+       group = group.parent_path()) {
+    const auto limit = number(read_system_line(group / "memory.max"));  // "max" reads as 0
+    if (limit > 0) free = std::min(free, limit - std::min(limit, number(value_of(group / "memory.stat", "anon"))));
+  }
+  return free;
+}
+
+std::size_t host_cache_bytes() {
+  // sysconf would tell a virtual machine of the whole socket's caches.
+  std::map<std::string, std::size_t> caches;
+  for (unsigned cpu = 0; cpu < std::thread::hardware_concurrency(); ++cpu) {
+    for (const auto* level : {"index2", "index3"}) {
+      const auto cache = std::filesystem::path("/sys/devices/system/cpu/cpu" + std::to_string(cpu)) / "cache" / level;
+      caches[level + read_system_line(cache / "shared_cpu_list")] = number(read_system_line(cache / "size")) * kibi;
+    }
+  }
+  std::map<std::string, std::size_t> levels;
+  for (const auto& [name, bytes] : caches) levels[name.substr(0, 6)] += bytes;
+  return std::max(levels["index2"], levels["index3"]);
+}
+
+void prefer_huge_pages(std::span<std::byte> memory) {
+  void* start = memory.data();
+  auto bytes = memory.size();
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+void release_freed_memory() { malloc_trim(0); }
+
+double link_limit(const std::string& pci_address) {
+  if (pci_address.empty()) return 0;
+  const auto attribute = [&](const char* name) {
+    return std::strtod(read_system_line(std::filesystem::path("/sys/bus/pci/devices") / pci_address / name).c_str(),
+                       nullptr);
+  };
+  // The card's best, not its present speed: an idle link slows down, and a slow slot is what a user wants to see.
+  const double gigatransfers = attribute("max_link_speed");
+  const double coding = gigatransfers < 8 ? 8.0 / 10 : 128.0 / 130;
+  const double lanes = attribute("max_link_width");
+  return lanes <= 32 ? gigatransfers * 1e9 * coding / 8 * lanes : 0;
+}
+
+seconds others_cpu_time() {
+  std::istringstream fields(read_system_line("/proc/stat"));
+  std::string title;
+  double user = 0, nice = 0, system = 0, idle = 0, waiting = 0, irq = 0, soft_irq = 0, stolen = 0;
+  fields >> title >> user >> nice >> system >> idle >> waiting >> irq >> soft_irq >> stolen;
+  seconds total((user + nice + system + stolen) / static_cast<double>(sysconf(_SC_CLK_TCK)));
+  for (const int whose : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage used{};
+    getrusage(whose, &used);
+    for (const auto& time : {used.ru_utime, used.ru_stime})
+      total -= std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+  }
+  return total;
+}
+
+bool confined_to_some_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) != sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,173 @@
+#include "clgauge/platform/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+#include <system_error>
+#include <utility>
+
+namespace clgauge {
+namespace {
+
+int checked(int result, const char* call) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), call);
+  return result;
+}
+
+/// The supervisor has one thread, so the child may use the whole library before it execs.
+[[noreturn]] void become(const std::vector<std::string>& command, const environment& changes, int socket,
+                         pid_t parent) {
+  // In a group of its own it gets no Ctrl-C, and can be killed along with a driver's compiler.
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::signal(SIGTTOU, SIG_IGN);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  dup2(socket, worker_socket);
+  fcntl(worker_socket, F_SETFD, 0);
+
+  // Google Benchmark reads these before main, and they would steer the timing loop.
+  std::vector<std::string> leaks;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (std::string_view(*entry).starts_with("BENCHMARK_")) leaks.emplace_back(*entry, std::strcspn(*entry, "="));
+  }
+  for (const auto& name : leaks) unsetenv(name.c_str());
+  for (const auto& [name, value] : changes) setenv(name.c_str(), value.c_str(), 1);
+
+  execute(command);
+  fmt::print(stderr, "cannot start {}: {}\n", command[0], std::strerror(errno));
+  _exit(127);
+}
+
+}  // namespace
+
+std::string own_executable() { return fmt::format("/proc/{}/exe", getpid()); }
+
+void attach_to_parent(const char* name) {
+  // A compiler that the driver starts must not keep the socket open after this process has died.
+  fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_NAME, name);
+  // Behind a shell, the supervisor's own request for this went to the shell.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+void execute(std::vector<std::string> command) {
+  std::signal(SIGPIPE, SIG_DFL);
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (auto& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  execvp(words[0], words.data());
+}
+
+stop_signals::stop_signals() {
+  sigset_t stops;
+  sigemptyset(&stops);
+  sigaddset(&stops, SIGINT);
+  sigaddset(&stops, SIGTERM);
+  // Under nohup a hang-up is ignored, and must stay so.
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&stops, SIGHUP);
+  sigprocmask(SIG_BLOCK, &stops, &before_);
+  descriptor_ = checked(signalfd(-1, &stops, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd");
+}
+
+stop_signals::~stop_signals() {
+  // A signal that is still pending has been dealt with, or came too late to matter.
+  for (signalfd_siginfo pending{}; read(descriptor_, &pending, sizeof pending) > 0;) {
+  }
+  close(descriptor_);
+  sigprocmask(SIG_SETMASK, &before_, nullptr);
+}
+
+process::process(const std::vector<std::string>& command, const environment& changes, const stop_signals& signals)
+    : signals_(signals) {
+  std::array<int, 2> ends{};
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+  const auto parent = getpid();
+  id_ = checked(fork(), "fork");
+  if (id_ == 0) become(command, changes, ends[1], parent);
+  setpgid(id_, id_);
+  close(ends[1]);
+  socket_ = ends[0];
+}
+
+process::~process() {
+  if (id_ > 0) kill();
+  close(socket_);
+}
+
+void process::dismiss() const {
+  if (id_ < 0) return;
+  ::kill(-id_, SIGKILL);
+  ::kill(id_, SIGKILL);
+}
+
+int process::kill() {
+  dismiss();
+  const auto id = std::exchange(id_, -1);
+  // A process that is stuck inside a kernel driver cannot die, and must not hold up the run.
+  int state = 0;
+  for (const auto start = host_clock::now(); waitpid(id, &state, WNOHANG) == 0 && since(start) < seconds(10);)
+    usleep(200);
+  return state;
+}
+
+void process::send(std::string_view line) const { send_line(socket_, line); }
+
+std::string process::receive(seconds timeout) {
+  if (id_ < 0) throw process_lost(false, "the worker is gone");
+  auto line = receive_line(socket_, received_, [&] {
+    std::array<pollfd, 2> watched{{{signals_.descriptor(), POLLIN, 0}, {socket_, POLLIN, 0}}};
+    int ready = 0;
+    while ((ready = poll(watched.data(), watched.size(), static_cast<int>(timeout.count() * 1000))) < 0 &&
+           errno == EINTR) {
+    }
+    if (watched[0].revents != 0) throw interrupted();
+    if (checked(ready, "poll") > 0) return;
+    kill();
+    throw process_lost(true, fmt::format("no sign of life for {:g} s (--timeout)", timeout.count()));
+  });
+  if (line) return std::move(*line);
+  const int state = kill();
+  throw process_lost(false, WIFSIGNALED(state) ? fmt::format("the worker died of signal {} ({})", WTERMSIG(state),
+                                                             strsignal(WTERMSIG(state)))
+                                               : fmt::format("the worker exited with code {}", WEXITSTATUS(state)));
+}
+
+void send_line(int socket, std::string_view line) {
+  const auto whole = std::string(line) + '\n';
+  for (std::string_view rest = whole; !rest.empty();) {
+    const auto sent = ::send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return;
+    if (sent > 0) rest.remove_prefix(static_cast<std::size_t>(sent));
+  }
+}
+
+std::optional<std::string> receive_line(int socket, std::string& received, const std::function<void()>& wait) {
+  std::size_t end = 0;
+  while ((end = received.find('\n')) == std::string::npos) {
+    wait();
+    std::array<char, 65536> piece;
+    const auto count = read(socket, piece.data(), piece.size());
+    if (count == 0 || (count < 0 && errno != EINTR)) return std::nullopt;
+    if (count > 0) received.append(piece.data(), static_cast<std::size_t>(count));
+  }
+  auto line = received.substr(0, end);
+  received.erase(0, end + 1);
+  return line;
+}
+
+}  // namespace clgauge

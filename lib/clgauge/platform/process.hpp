@@ -1,0 +1,92 @@
+// A child process that is talked to in lines, and that cannot outlive its parent.
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <functional>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clgauge/base/time.hpp"
+
+namespace clgauge {
+
+/// The variable that makes this program a worker, and the descriptor on which it then finds its supervisor.
+inline constexpr const char* worker_variable = "CLGAUGE_WORKER";
+inline constexpr int worker_socket = 3;
+
+/// The user asked the program to stop.
+struct interrupted : std::exception {};
+
+/// The child died, or fell silent and was killed.
+struct process_lost : std::runtime_error {
+  process_lost(bool silent, const std::string& reason) : runtime_error(reason), hung(silent) {}
+  bool hung;
+};
+
+/// While it lives, SIGINT, SIGTERM and SIGHUP are held back until someone waits for a child.
+class stop_signals {
+ public:
+  stop_signals();
+  stop_signals(const stop_signals&) = delete;
+  stop_signals& operator=(const stop_signals&) = delete;
+  ~stop_signals();
+
+  /// Readable once a signal has come.
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+ private:
+  sigset_t before_{};
+  int descriptor_;
+};
+
+/// Changes to a child's environment.
+using environment = std::map<std::string, std::string>;
+
+class process {
+ public:
+  /// The child's standard output goes to standard error, where a driver's or a kernel's printing can do no harm.
+  process(const std::vector<std::string>& command, const environment& changes, const stop_signals& signals);
+  process(const process&) = delete;
+  process& operator=(const process&) = delete;
+  /// Kills the child and whatever it started.
+  ~process();
+
+  /// Kills it without waiting. Its teardown is over once this object is gone.
+  void dismiss() const;
+  void send(std::string_view line) const;
+  /// Throws process_lost or interrupted.
+  std::string receive(seconds timeout);
+
+ private:
+  /// Returns how it ended.
+  int kill();
+
+  const stop_signals& signals_;
+  pid_t id_ = -1;
+  int socket_ = -1;
+  std::string received_;
+};
+
+/// A path that names the running program even if its file is rebuilt meanwhile, and still does so behind a wrapper.
+std::string own_executable();
+
+/// What a child calls first: it takes this name, and will die with its parent.
+void attach_to_parent(const char* name);
+
+/// Becomes that program. Returns only if it cannot, with errno set.
+void execute(std::vector<std::string> command);
+
+/// Writes a line to a socket; a peer that is gone shows when reading.
+void send_line(int socket, std::string_view line);
+
+/// The next line from a socket, of which `received` holds what was read before; nothing at the end.
+/// `wait` is called before each read.
+std::optional<std::string> receive_line(int socket, std::string& received, const std::function<void()>& wait);
+
+}  // namespace clgauge

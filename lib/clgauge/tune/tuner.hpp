@@ -1,0 +1,53 @@
+// Chooses a row's variant on the device at hand. Only a variant that has passed the whole check is ever timed.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "clgauge/measure/timing_loop.hpp"
+#include "clgauge/results/model.hpp"
+#include "clgauge/tune/search.hpp"
+#include "clgauge/tune/space.hpp"
+#include "clgauge/workload/row.hpp"
+
+namespace clgauge {
+
+class tuner {
+ public:
+  /// `announce` is told each variant before it runs, so that a crash can be laid at its door.
+  tuner(workbench& bench, const timing_loop& loop, bool trust_events, std::function<void(const std::string&)> announce)
+      : bench_(bench), loop_(loop), trust_events_(trust_events), announce_(std::move(announce)) {}
+
+  struct choice {
+    variant chosen;
+    std::optional<tuning_report> report;
+  };
+
+  /// A plain row's time, which saves trying that variant again.
+  void note_plain(const row& subject, double time);
+
+  /// Takes `preferred` if it is one of the row's variants. If no variant works, throws what the first of them threw.
+  choice choose(const row& subject, bool exhaustive, const std::optional<variant>& preferred);
+
+  /// The variants to check in place of tuning: all of them, or enough to try each value of each dimension.
+  std::vector<variant> variants_to_check(const row& subject, bool exhaustive);
+
+ private:
+  [[nodiscard]] std::size_t first_size(const row& subject) const;
+  /// The time of one launch. Sampling is cut short if it is far above `best`.
+  double trial(const row& subject, const variant& candidate, double best);
+  std::size_t grow(const row& subject, variant candidate);
+  /// Where the search starts, and what it leaves out.
+  [[nodiscard]] search_problem frame(const row& subject, const variant_space& space, bool exhaustive) const;
+  choice rank(const row& subject, std::size_t n, bool exhaustive);
+
+  workbench& bench_;
+  const timing_loop& loop_;
+  bool trust_events_;
+  std::function<void(const std::string&)> announce_;
+  std::map<std::pair<const kernel_file*, std::size_t>, double> plain_times_;
+  std::map<std::string, variant> winners_;  ///< by family, at the last size
+};
+
+}  // namespace clgauge
