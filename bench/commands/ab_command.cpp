@@ -11,7 +11,7 @@
 #include "output/progress.hpp"
 #include "output/publish.hpp"
 #include "output/verdict_report.hpp"
-#include "workers/side.hpp"
+#include "workers/ab_participant.hpp"
 
 namespace clgauge::cli {
 namespace {
@@ -59,7 +59,7 @@ struct pair_figures {
   }
 };
 
-struct contested_row {
+struct ab_row {
   std::string name;
   std::array<bool, 2> listed{};
   std::array<std::optional<variant>, 2> chosen;
@@ -69,26 +69,26 @@ struct contested_row {
   std::optional<judgement> settled;
   bool tried = false;
 
-  [[nodiscard]] bool contested() const { return listed[0] && listed[1] && !unmeasured[0] && !unmeasured[1]; }
-  [[nodiscard]] bool open() const { return contested() ? !settled : !tried; }
+  [[nodiscard]] bool comparable() const { return listed[0] && listed[1] && !unmeasured[0] && !unmeasured[1]; }
+  [[nodiscard]] bool open() const { return comparable() ? !settled : !tried; }
   [[nodiscard]] const pair_figures& figures() const {
     return event_timed[0] && event_timed[1] && !by_events.log_ratios.empty() ? by_events : by_host;
   }
 };
 
-class contest {
+class ab_gate {
  public:
-  contest(const options& given, const stop_signals& signals)
+  ab_gate(const options& given, const stop_signals& signals)
       : given_(given),
-        sides_{side::of("--base", given.gate.base, given, signals),
-               side::of("--new", given.gate.changed, given, signals)} {
+        sides_{ab_participant::of("--base", given.gate.base, given, signals),
+               ab_participant::of("--new", given.gate.changed, given, signals)} {
     for (const std::size_t which : {0, 1}) {
       for (const auto& name : sides_[which].rows()) {
-        const auto known = std::ranges::find(rows_, name, &contested_row::name);
-        (known != rows_.end() ? *known : rows_.emplace_back(contested_row{name})).listed[which] = true;
+        const auto known = std::ranges::find(rows_, name, &ab_row::name);
+        (known != rows_.end() ? *known : rows_.emplace_back(ab_row{name})).listed[which] = true;
       }
     }
-    in_common_ = static_cast<double>(std::ranges::count_if(rows_, &contested_row::contested));
+    in_common_ = static_cast<double>(std::ranges::count_if(rows_, &ab_row::comparable));
     if (in_common_ == 0)
       throw input_error("the two sides have no row in common; a kernel file's rows are named after the file");
   }
@@ -98,9 +98,9 @@ class contest {
     const auto budget = given_.gate.budget.value_or(usual_budget);
     progress_bar bar(sides_[1].device().name);
     seconds last_pair{};
-    for (std::size_t pairs = 0; std::ranges::any_of(rows_, &contested_row::open);) {
+    for (std::size_t pairs = 0; std::ranges::any_of(rows_, &ab_row::open);) {
       if (pairs >= (given_.gate.budget ? fewest_pairs : usual_pairs) && since(start) + last_pair > budget) break;
-      bar.show(since(start) / budget, fmt::format("{} rows open", std::ranges::count_if(rows_, &contested_row::open)));
+      bar.show(since(start) / budget, fmt::format("{} rows open", std::ranges::count_if(rows_, &ab_row::open)));
       const auto began = host_clock::now();
       if (run_pair()) ++pairs;
       last_pair = since(began);
@@ -117,7 +117,7 @@ class contest {
         return row_state{row.listed[which] && !row.unmeasured[which],
                          row.unmeasured[which] ? &*row.unmeasured[which] : nullptr};
       };
-      if (row.contested()) {
+      if (row.comparable()) {
         result.rows.push_back(verdict_on(row));
       } else if (auto other = without_times(row.name, state(0), state(1))) {
         result.rows.push_back(std::move(*other));
@@ -127,13 +127,13 @@ class contest {
   }
 
  private:
-  [[nodiscard]] judgement look(const contested_row& row, bool last) const {
+  [[nodiscard]] judgement look(const ab_row& row, bool last) const {
     const auto& ratios = row.figures().log_ratios;
     return judge(from_pairs(ratios), given_.gate.limits.of(row.name),
                  false_alarms * share_of_look(ratios.size(), last) / in_common_);
   }
 
-  [[nodiscard]] row_verdict verdict_on(const contested_row& row) const {
+  [[nodiscard]] row_verdict verdict_on(const ab_row& row) const {
     const auto& figures = row.figures();
     if (figures.log_ratios.empty()) return {row.name, verdict::inconclusive, false, "it was not measured"};
     row_verdict result{row.name};
@@ -175,7 +175,7 @@ class contest {
     return true;
   }
 
-  std::optional<measurement> ask(contested_row& row, std::size_t which, step what) {
+  std::optional<measurement> ask(ab_row& row, std::size_t which, step what) {
     if (!row.listed[which] || row.unmeasured[which]) return std::nullopt;
     row_request request{.name = row.name, .stage = what, .pinned = row.chosen[which], .budget = turn.count()};
     // The tuner's luck is no regression.
@@ -185,7 +185,7 @@ class contest {
     return std::move(outcome.measured);
   }
 
-  void run_row(contested_row& row) {
+  void run_row(ab_row& row) {
     // The base goes first only while it has its variant to choose.
     for (const auto which : std::exchange(row.tried, true) ? random_order() : std::array<std::size_t, 2>{0, 1}) {
       if (const auto held = ask(row, which, step::hold)) row.chosen[which] = held->chosen;
@@ -193,7 +193,7 @@ class contest {
     std::array<turn_times, 2> times;
     const auto start = host_clock::now();
     for (std::size_t turns = 0;
-         row.contested() && turns < most_turns && (turns < fewest_turns || since(start) < all_turns); ++turns) {
+         row.comparable() && turns < most_turns && (turns < fewest_turns || since(start) < all_turns); ++turns) {
       for (const auto which : random_order()) {
         const auto taken = ask(row, which, step::take_turn);
         if (!taken) break;
@@ -205,7 +205,7 @@ class contest {
       if (const auto closed = ask(row, which, step::close))
         row.event_timed[which] = row.event_timed[which] && closed->event_timed;
     }
-    if (!row.contested()) return;
+    if (!row.comparable()) return;
     row.by_events.add(times[0].event, times[1].event);
     row.by_host.add(times[0].host, times[1].host);
     if (share_of_look(row.figures().log_ratios.size(), false) == 0) return;
@@ -213,8 +213,8 @@ class contest {
   }
 
   const options& given_;
-  std::array<side, 2> sides_;
-  std::vector<contested_row> rows_;
+  std::array<ab_participant, 2> sides_;
+  std::vector<ab_row> rows_;
   double in_common_ = 0;
   int deaths_ = 0;
   seconds elapsed_{};
@@ -227,7 +227,7 @@ exit_code ab_command(const options& given) {
   const auto start = host_clock::now();
   require_report_files(given.gate);
   const stop_signals signals;
-  contest sides(given, signals);
+  ab_gate sides(given, signals);
   bool complete = false;
   bool stopped = false;
   try {

@@ -22,7 +22,7 @@ exit_code init_command(const options& given) {
   const auto device = select_targets(found, given.device).front();
   try {
     const auto written =
-        create_file(target, open_target(how, device, std::move(found.finder))->starter(target)).string();
+        create_file(target, open_target(how, device, std::move(found.finder))->kernel_template(target)).string();
     return print(printable(fmt::format(
                      "Wrote {0}. Give each output its `expect` there, and run: clgauge --kernel '{0}'", written)) +
                  "\n");

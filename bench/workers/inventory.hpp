@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "output/output.hpp"
-#include "workers/remote.hpp"
+#include "workers/remote_worker.hpp"
 
 namespace clgauge::cli {
 

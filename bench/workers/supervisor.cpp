@@ -8,7 +8,7 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "output/progress.hpp"
-#include "workers/relay.hpp"
+#include "workers/worker_pool.hpp"
 
 namespace clgauge::cli {
 namespace {
@@ -131,7 +131,7 @@ class supervisor {
   }
 
   const supervisor_job& job_;
-  relay workers_;
+  worker_pool workers_;
   bool started_ = false;
   progress_bar bar_;
   std::map<std::string, int> hangs_;

@@ -6,13 +6,13 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/device/discovery.hpp"
 #include "clgauge/device/registry.hpp"
-#include "clgauge/measure/meter.hpp"
-#include "clgauge/measure/survey.hpp"
+#include "clgauge/measure/device_probe.hpp"
 #include "clgauge/platform/process.hpp"
 #include "clgauge/workload/workbench.hpp"
-#include "commands/starter.hpp"
+#include "commands/kernel_template.hpp"
 #include "workers/fixture.hpp"
 #include "workers/protocol.hpp"
+#include "workers/row_runner.hpp"
 
 namespace clgauge::cli {
 namespace {
@@ -28,15 +28,15 @@ class server {
     if (op == "discover") return discover_platforms();
     if (op == "load") return load_error(request.at("library").get<std::string>());
     if (op == "open") return open(request);
-    if (op == "starter")
-      return starter_file(device_.value(), given_.source, given_.entry, given_.build_options,
-                          request.at("target").get<std::string>());
-    if (op == "survey") return survey(bench_.value(), loop_);
+    if (op == "kernel_template")
+      return kernel_template(device_.value(), given_.source, given_.entry, given_.build_options,
+                             request.at("target").get<std::string>());
+    if (op == "probe_device") return probe_device(bench_.value(), loop_);
     if (op == "begin") return begin(request);
     const auto wanted = request.at("row").get<row_request>();
     const auto subject = std::ranges::find(rows_, wanted.name, &row::name);
     if (subject == rows_.end()) throw input_error("a row's name is not valid UTF-8: " + wanted.name);
-    const auto outcome = meter_.value().run(*subject, wanted);
+    const auto outcome = runner_.value().run(*subject, wanted);
     return {{"outcome", outcome}, {"passed", bench_.value().passed.take_new()}};
   }
 
@@ -66,9 +66,9 @@ class server {
     rows_ = chosen_rows(given_);
     if (request.at("catalog") != catalog_fingerprint(rows_))
       throw input_error("a kernel file was changed during the run");
-    bench_.value().passed.adopt(request.at("passed").get<ledger::entries>());
-    meter_.emplace(bench_.value(), request.at("traits").get<device_traits>(), loop_,
-                   [this](const std::string& doing) { beat(doing); });
+    bench_.value().passed.adopt(request.at("passed").get<verified_outputs::entries>());
+    runner_.emplace(bench_.value(), request.at("traits").get<device_traits>(), loop_,
+                    [this](const std::string& doing) { beat(doing); });
     return nullptr;
   }
 
@@ -87,7 +87,7 @@ class server {
   std::vector<row> rows_;
   std::optional<session> device_;
   std::optional<workbench> bench_;
-  std::optional<meter> meter_;
+  std::optional<row_runner> runner_;
   std::mutex beating_;
   std::string doing_;
   host_clock::time_point last_beat_;

@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include "clgauge/device/discovery.hpp"
-#include "clgauge/measure/meter.hpp"
-#include "clgauge/measure/survey.hpp"
+#include "clgauge/measure/device_probe.hpp"
 #include "clgauge/workload/catalog.hpp"
 #include "clgauge/workload/kernel_sequence.hpp"
 #include "support.hpp"
+#include "workers/row_runner.hpp"
 
 namespace clgauge {
 namespace {
@@ -57,7 +57,7 @@ class Kernels : public testing::Test {
   session device{pocl()};
   workbench bench{device};
   timing_loop loop = plain_loop;
-  meter gauge{bench, survey(bench, loop), loop, [](const std::string&) {}};
+  row_runner gauge{bench, probe_device(bench, loop), loop, [](const std::string&) {}};
 };
 
 TEST_F(Kernels, ARightOneIsTimedByItsEvents) {
@@ -83,7 +83,7 @@ TEST_F(Kernels, WrongOnesAreCaught) {
            {"c[i] = a[i] += b[i];", "the input a was changed"},
            {"if (isnan(c[i])) c[i] = a[i] + b[i];", "a timed run left c["}}) {
     const auto outcome = run_add(body);
-    bench.supplies.clear();
+    bench.cache.clear();
     EXPECT_THAT(verdict(outcome), AllOf(testing::StartsWith("wrong: "), HasSubstr(symptom))) << body;
   }
 }

@@ -24,7 +24,7 @@ cl_ulong false_end(cl_event event, cl_ulong start, cl_ulong end) {
   if (fires("short_durations")) return start + (end - start) * 7 / 10;
   if (fires("long_durations")) return start + (end - start) * 3;
   if (fires("short_transfers", !is_kernel(event))) return start + (end - start) / 10;
-  // The survey reads fewer than this.
+  // The device probe reads fewer than this.
   if (fires("clock_breaks_later", ++readings > 150)) return start + (end - start) * 1000;
   return end;
 }

@@ -7,9 +7,9 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/platform/files.hpp"
 #include "clgauge/verify/fill.hpp"
-#include "clgauge/verify/ledger.hpp"
+#include "clgauge/verify/spot_check.hpp"
 #include "clgauge/verify/total.hpp"
-#include "clgauge/verify/witness.hpp"
+#include "clgauge/verify/verified_outputs.hpp"
 #include "support.hpp"
 
 namespace clgauge {
@@ -132,9 +132,9 @@ TEST(Digest, SeesOrderButNotHowTheBytesWereCut) {
   EXPECT_NE(swapped, data.a.contents_digest());
 }
 
-TEST(Ledger, VouchesOnlyForTheSameBitsAndTheSameQuestion) {
+TEST(VerifiedOutputs, VouchesOnlyForTheSameBitsAndTheSameQuestion) {
   products data(100);
-  ledger first, second;
+  verified_outputs first, second;
   int comparisons = 0;
   const auto compare = [&] { return check_report{static_cast<std::size_t>(++comparisons)}; };
   first.check("q", data.c, compare);
@@ -146,16 +146,16 @@ TEST(Ledger, VouchesOnlyForTheSameBitsAndTheSameQuestion) {
   EXPECT_EQ(second.check("q", data.c, compare).elements, 3);
 }
 
-TEST(Witness, NoticesAUnitThatDidNotRun) {
+TEST(SpotCheck, NoticesAUnitThatDidNotRun) {
   products data(100);
   const std::vector right(data.c.bytes().begin(), data.c.bytes().end());
-  witness watching("c", {}, data.c);
+  spot_check watching("c", {}, data.c);
   watching.spoil();
   EXPECT_THROW(watching.confirm(), wrong_result);
   data.c.write(0, right);
   EXPECT_NO_THROW(watching.confirm());
 
-  const witness in_place("c", {}, data.c, data.a.bytes());
+  const spot_check in_place("c", {}, data.c, data.a.bytes());
   data.c.write(0, data.a.bytes());
   EXPECT_THROW(in_place.confirm(), wrong_result);
 }

@@ -5,12 +5,12 @@
 namespace clgauge {
 namespace {
 
-std::string surveyed_fault(std::span<const sample> samples, const device_traits& traits) {
+std::string probed_fault(std::span<const sample> samples, const device_traits& traits) {
   return traits.clock_fault.empty() && samples.front().transfers ? traits.transfer_clock_fault : traits.clock_fault;
 }
 
 std::string clock_fault(std::span<const sample> samples, const work& declared, const device_traits& traits) {
-  auto fault = surveyed_fault(samples, traits);
+  auto fault = probed_fault(samples, traits);
   if (!fault.empty()) return fault;
   if (declared.timed_by == work::timing::queue_delay) return delay_fault(samples, seconds(traits.tick));
   fault = duration_fault(samples, seconds(traits.tick));
@@ -33,7 +33,7 @@ std::map<std::string, seconds> phases_of(const sample& taken, bool trust_events)
 }  // namespace
 
 bool events_look_short(std::span<const sample> samples, const work& declared, const device_traits& traits) {
-  return declared.timed_by == work::timing::events && surveyed_fault(samples, traits).empty() &&
+  return declared.timed_by == work::timing::events && probed_fault(samples, traits).empty() &&
          !events_cover_work(samples, 0.5, seconds(10 * traits.roundtrip + 300e-6));
 }
 

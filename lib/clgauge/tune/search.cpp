@@ -7,7 +7,7 @@
 #include <random>
 #include <set>
 
-#include "clgauge/tune/surrogate.hpp"
+#include "clgauge/tune/gaussian_process.hpp"
 
 namespace clgauge {
 namespace {
@@ -95,7 +95,7 @@ class searcher {
     }
   }
 
-  /// A scatter; then the points that a model of all times so far hopes most of; then the neighbours of the best.
+  /// A scatter; then the points with the lowest bounds in a model of all times so far; then the neighbours of the best.
   void explore() {
     const auto budget = std::clamp(static_cast<std::size_t>(unguided_share * static_cast<double>(order_.size())),
                                    unguided_fewest, unguided_most);
@@ -113,7 +113,7 @@ class searcher {
     std::vector<std::vector<int>> places;
     places.reserve(known.size());
     for (const auto point : known) places.push_back(problem_.places[point]);
-    surrogate model(places);
+    gaussian_process model(places);
     // A point that cannot run counts as a slow one, so that the model turns away from its kind.
     const auto learn = [&](std::size_t at) {
       model.observe(at, std::isfinite(times_[known[at]]) ? times_[known[at]] : ranking_.rbegin()->first);
@@ -124,7 +124,8 @@ class searcher {
     while (times_.size() < total) {
       std::optional<std::size_t> next;
       for (std::size_t at = 0; at < known.size(); ++at) {
-        if (!times_.contains(known[at]) && (!next || model.hope(at) < model.hope(*next)) && !problem_.skip(known[at]))
+        if (!times_.contains(known[at]) && (!next || model.lower_bound(at) < model.lower_bound(*next)) &&
+            !problem_.skip(known[at]))
           next = at;
       }
       if (!next) return;

@@ -128,7 +128,7 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
       if (report.rejected.empty()) first_failure = std::current_exception();
       report.rejected.push_back({candidate, 0, error.what()});
       // It may have damaged the inputs that the next variant would get.
-      bench_.supplies.clear();
+      bench_.cache.clear();
     }
     return std::nullopt;
   };

@@ -15,7 +15,7 @@ namespace clgauge {
 
 class tuner {
  public:
-  /// `announce` is told each variant before it runs, so that a crash can be laid at its door.
+  /// `announce` is told each variant before it runs, so that a crash names its variant.
   tuner(workbench& bench, const timing_loop& loop, bool trust_events, std::function<void(const std::string&)> announce)
       : bench_(bench), loop_(loop), trust_events_(trust_events), announce_(std::move(announce)) {}
 

@@ -1,6 +1,6 @@
 #include "clgauge/workload/kernel.hpp"
 
-#include "clgauge/verify/witness.hpp"
+#include "clgauge/verify/spot_check.hpp"
 #include "clgauge/workload/references.hpp"
 #include "clgauge/workload/resident_kernel.hpp"
 #include "clgauge/workload/workload.hpp"
@@ -28,25 +28,25 @@ void declare_unit(const launch_plan& plan, work& amount) {
 class kernel_workload final : public workload {
  public:
   kernel_workload(workbench& bench, const kernel_file& file, std::size_t n, const variant& chosen)
-      : bench_(bench), task_(bench, file, plan_launch(file, bench.facts, n, chosen)), kernel_(bench, task_) {}
+      : bench_(bench), instance_(bench, file, plan_launch(file, bench.facts, n, chosen)), kernel_(bench, instance_) {}
 
   [[nodiscard]] work declare() const override {
-    const auto& plan = task_.plan;
+    const auto& plan = instance_.plan;
     work amount{plan.bytes, plan.flops, plan.ops};
     amount.chosen = plan.chosen;
-    if (const auto& peak = task_.file.peak) {
+    if (const auto& peak = instance_.file.peak) {
       amount.cold = peak->cold;
       declare_unit(plan, amount);
       return amount;
     }
     amount.flop_type = "fp32";
     for (std::size_t at = 0; at < plan.arguments.size(); ++at) {
-      const auto& declared = task_.file.arguments[at];
+      const auto& declared = instance_.file.arguments[at];
       if (declared.type.scalar == scalar_type::f64) amount.flop_type = "fp64";
       if (!declared.in_device_memory()) continue;
       const auto bytes = plan.arguments[at].bytes;
       amount.footprint += bytes;
-      if (task_.inputs[at]) amount.inputs.push_back(bytes);
+      if (instance_.inputs[at]) amount.inputs.push_back(bytes);
       if (!declared.expect.empty()) amount.outputs.push_back(bytes);
     }
     return amount;
@@ -56,37 +56,37 @@ class kernel_workload final : public workload {
 
   void arm() override {
     kernel_.restore();
-    witness_.spoil();
+    spot_check_.spoil();
   }
 
   void enqueue(trace& commands) override { commands.add(kernel_.enqueue()); }
-  void confirm() override { witness_.confirm(); }
+  void confirm() override { spot_check_.confirm(); }
 
   check_report check() override {
     kernel_.check_surroundings();
     check_report report;
-    for (std::size_t at = 0; at < task_.inputs.size(); ++at) {
-      const auto& declared = task_.file.arguments[at];
+    for (std::size_t at = 0; at < instance_.inputs.size(); ++at) {
+      const auto& declared = instance_.file.arguments[at];
       if (declared.expect.empty()) continue;
       auto& output = *kernel_.output(at);
-      report += check_output(bench_, task_, at, output);
-      witness_ = witness(declared.name, declared.type, output,
-                         task_.inputs[at] ? task_.inputs[at]->memory.bytes() : std::span<std::byte>());
+      report += check_output(bench_, instance_, at, output);
+      spot_check_ = spot_check(declared.name, declared.type, output,
+                               instance_.inputs[at] ? instance_.inputs[at]->memory.bytes() : std::span<std::byte>());
     }
     return report;
   }
 
   [[nodiscard]] std::string show(std::size_t count) const override {
-    std::vector<const region*> outputs(task_.inputs.size());
+    std::vector<const region*> outputs(instance_.inputs.size());
     for (std::size_t at = 0; at < outputs.size(); ++at) outputs[at] = kernel_.output(at);
-    return task_.show(count, outputs);
+    return instance_.show(count, outputs);
   }
 
  private:
   workbench& bench_;
-  problem task_;
+  kernel_instance instance_;
   resident_kernel kernel_;
-  witness witness_;
+  spot_check spot_check_;
 };
 
 row kernel_row(const std::string& family, const std::shared_ptr<const kernel_file>& file, std::size_t n, bool tuned) {

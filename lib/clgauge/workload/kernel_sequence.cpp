@@ -71,7 +71,7 @@ void kernel_sequence::arm() {
   for (auto& each : arrays_) {
     if (each.initial && !each.expected.empty()) each.memory->write(0, each.initial->memory.bytes());
   }
-  witness_.spoil();
+  spot_check_.spoil();
 }
 
 void kernel_sequence::enqueue(trace& commands) {
@@ -96,8 +96,8 @@ check_report kernel_sequence::check() {
   for (const auto& each : arrays_) {
     if (each.expected.empty()) continue;
     report += compare_listed({each.name, each.type, *each.memory}, each.expected, each.allowed, each.name, inputs);
-    witness_ = witness(each.name, each.type, *each.memory,
-                       each.initial ? each.initial->memory.bytes() : std::span<std::byte>());
+    spot_check_ = spot_check(each.name, each.type, *each.memory,
+                             each.initial ? each.initial->memory.bytes() : std::span<std::byte>());
   }
   return report;
 }

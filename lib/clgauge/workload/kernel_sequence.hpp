@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "clgauge/verify/witness.hpp"
+#include "clgauge/verify/spot_check.hpp"
 #include "clgauge/workload/workload.hpp"
 
 namespace clgauge {
@@ -62,7 +62,7 @@ class kernel_sequence final : public workload {
   void reset() override;
   void arm() override;
   void enqueue(trace& commands) override;
-  void confirm() override { witness_.confirm(); }
+  void confirm() override { spot_check_.confirm(); }
   check_report check() override;
 
  private:
@@ -107,7 +107,7 @@ class kernel_sequence final : public workload {
   memory_need need_;
   std::vector<array> arrays_;
   std::vector<step> steps_;
-  witness witness_;
+  spot_check spot_check_;
 };
 
 }  // namespace clgauge

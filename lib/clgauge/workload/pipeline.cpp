@@ -7,7 +7,7 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/spec/chunks.hpp"
-#include "clgauge/verify/witness.hpp"
+#include "clgauge/verify/spot_check.hpp"
 #include "clgauge/workload/bound_kernel.hpp"
 #include "clgauge/workload/references.hpp"
 #include "clgauge/workload/workload.hpp"
@@ -34,14 +34,15 @@ constexpr auto strategies =
 class pipeline final : public workload {
  public:
   pipeline(workbench& bench, const kernel_file& file, const strategy& route, launch_plan plan)
-      : bench_(bench), route_(route), task_(bench, file, std::move(plan), 1) {
+      : bench_(bench), route_(route), instance_(bench, file, std::move(plan), 1) {
     for (std::size_t at = 0; at < file.arguments.size(); ++at) {
       if (file.arguments[at].kind == argument_kind::image) throw unsupported("pipelines move buffers, not images");
       if (file.arguments[at].in_device_memory())
-        arrays_.push_back({at, file.arguments[at], task_.inputs[at].get(), host_array(at)});
+        arrays_.push_back({at, file.arguments[at], instance_.inputs[at].get(), host_array(at)});
     }
     std::vector<std::size_t> offsets(arrays_.size());
-    for (const auto& part : route.chunked ? plan_chunks(file, bench.facts, task_.plan) : std::vector{task_.plan}) {
+    for (const auto& part :
+         route.chunked ? plan_chunks(file, bench.facts, instance_.plan) : std::vector{instance_.plan}) {
       auto& made = chunks_.emplace_back(chunk{bound_kernel(bench.device, file, part), {}});
       for (std::size_t at = 0; at < arrays_.size(); ++at) {
         const auto bytes = part.arguments[arrays_[at].argument].bytes;
@@ -51,18 +52,18 @@ class pipeline final : public workload {
         offsets[at] += bytes;
       }
     }
-    // Buffers that come and go are not in stock, but need its room.
+    // Buffers that come and go are not in the cache, but need its room.
     if (transient())
-      room_ = bench.supplies.get<int>(fmt::format("room {}", total_bytes()), total_bytes(),
-                                      [] { return std::make_shared<int>(); });
+      room_ = bench.cache.get<int>(fmt::format("room {}", total_bytes()), total_bytes(),
+                                   [] { return std::make_shared<int>(); });
   }
 
   [[nodiscard]] work declare() const override {
-    work amount{0, task_.plan.flops, task_.plan.ops, work::timing::host};
+    work amount{0, instance_.plan.flops, instance_.plan.ops, work::timing::host};
     for (const auto& each : arrays_)
       amount.bytes +=
           static_cast<double>(each.host->size()) * ((each.input != nullptr ? 1 : 0) + (each.returns() ? 1 : 0));
-    amount.chosen = task_.plan.chosen;
+    amount.chosen = instance_.plan.chosen;
     return amount;
   }
 
@@ -77,7 +78,7 @@ class pipeline final : public workload {
     for (const auto& each : arrays_) {
       if (each.input != nullptr && each.declared.is_written()) each.host->write(0, each.input->memory.bytes());
     }
-    for (auto& each : witnesses_) each.spoil();
+    for (auto& each : spot_checks_) each.spoil();
   }
 
   void enqueue(trace& commands) override {
@@ -102,11 +103,11 @@ class pipeline final : public workload {
   }
 
   void confirm() override {
-    for (const auto& each : witnesses_) each.confirm();
+    for (const auto& each : spot_checks_) each.confirm();
   }
 
   check_report check() override {
-    witnesses_.clear();
+    spot_checks_.clear();
     if (checking_ || !transient()) for_each_piece([&](piece& each) { check_on_device(each); });
     checking_ = false;
     if (transient()) release();
@@ -114,17 +115,17 @@ class pipeline final : public workload {
     for (const auto& each : arrays_) {
       if (!each.returns()) continue;
       each.host->check_guard(each.declared.name);
-      report += check_output(bench_, task_, each.argument, *each.host);
-      witnesses_.emplace_back(each.declared.name, each.declared.type, *each.host,
-                              each.input != nullptr ? each.input->memory.bytes() : std::span<std::byte>());
+      report += check_output(bench_, instance_, each.argument, *each.host);
+      spot_checks_.emplace_back(each.declared.name, each.declared.type, *each.host,
+                                each.input != nullptr ? each.input->memory.bytes() : std::span<std::byte>());
     }
     return report;
   }
 
   [[nodiscard]] std::string show(std::size_t count) const override {
-    std::vector<const region*> outputs(task_.inputs.size());
+    std::vector<const region*> outputs(instance_.inputs.size());
     for (const auto& each : arrays_) outputs[each.argument] = each.returns() ? each.host.get() : nullptr;
-    return task_.show(count, outputs);
+    return instance_.show(count, outputs);
   }
 
  private:
@@ -159,10 +160,10 @@ class pipeline final : public workload {
   }
 
   std::shared_ptr<host_region> host_array(std::size_t argument) {
-    const auto& input = task_.inputs[argument];
-    if (!route_.pinned && !task_.file.arguments[argument].is_written()) return {input, &input->memory};
-    auto own = bench_.host_scratch(route_.pinned ? arrays_.size() : outputs_++, task_.plan.arguments[argument].bytes,
-                                   route_.pinned);
+    const auto& input = instance_.inputs[argument];
+    if (!route_.pinned && !instance_.file.arguments[argument].is_written()) return {input, &input->memory};
+    auto own = bench_.host_scratch(route_.pinned ? arrays_.size() : outputs_++,
+                                   instance_.plan.arguments[argument].bytes, route_.pinned);
     if (input) {
       own->poison_guard();
       bench_.load_for_link(input->memory.bytes(), own->data());
@@ -233,17 +234,17 @@ class pipeline final : public workload {
     // Lasting buffers would hide a dropped upload or kernel behind the last unit's data.
     const bool last_chunk = each.host.data() + each.host.size() == each.whole->host->data() + each.whole->host->size();
     if (!transient() && last_chunk && !declared.scratch && declared.is_read() != declared.is_written())
-      witnesses_.emplace_back(declared.name, declared.type, *each.device);
+      spot_checks_.emplace_back(declared.name, declared.type, *each.device);
   }
 
   workbench& bench_;
   strategy route_;
-  problem task_;
+  kernel_instance instance_;
   std::size_t outputs_ = 0;
   std::vector<array> arrays_;
   std::vector<chunk> chunks_;
   std::shared_ptr<int> room_;
-  std::vector<witness> witnesses_;
+  std::vector<spot_check> spot_checks_;
   /// In the first unit, which is never timed, buffers that come and go are poisoned, and kept for the check.
   bool checking_ = true;
 };

@@ -14,14 +14,14 @@ namespace {
 
 class output_check {
  public:
-  output_check(workbench& bench, const problem& task, std::size_t argument, const expectation& expect,
+  output_check(workbench& bench, const kernel_instance& instance, std::size_t argument, const expectation& expect,
                const region& memory)
       : bench_(bench),
-        task_(task),
+        instance_(instance),
         argument_(argument),
         expect_(expect),
-        output_{task.file.arguments[argument].name, task.file.arguments[argument].type, memory},
-        names_(task.names()),
+        output_{instance.file.arguments[argument].name, instance.file.arguments[argument].type, memory},
+        names_(instance.names()),
         reference_{expect.formula, names_, precision::of(output_.type.scalar, bench.device.info().embedded_profile),
                    expect.allowed, bench.progress} {}
 
@@ -36,24 +36,24 @@ class output_check {
     return bench_.passed.check(fmt::format("{} {} {}", question, additions, subject), output_.memory, [&] {
       if (expect_.kind == expectation::form::each) return compare_elements(output_, reference_);
       if (expect_.kind != expectation::form::sum) return compare_with_list(subject);
-      const auto expected = bench_.supplies.get<total>(
+      const auto expected = bench_.cache.get<total>(
           "total " + subject, 0, [&] { return std::make_shared<total>(sum_terms(reference_, terms())); });
       return compare_total(output_, reference_, *expected, additions);
     });
   }
 
  private:
-  [[nodiscard]] std::size_t terms() const { return evaluate_count(expect_.terms, task_.plan.numbers); }
+  [[nodiscard]] std::size_t terms() const { return evaluate_count(expect_.terms, instance_.plan.numbers); }
 
   [[nodiscard]] double depth() const {
     if (expect_.kind != expectation::form::sum) return 0;
-    if (expect_.depth) return evaluate(*expect_.depth, task_.plan.numbers);
-    return usual_depth(terms(), task_.plan.work_items(), task_.plan.group_size(),
+    if (expect_.depth) return evaluate(*expect_.depth, instance_.plan.numbers);
+    return usual_depth(terms(), instance_.plan.work_items(), instance_.plan.group_size(),
                        output_.memory.size() / size_of(output_.type.scalar));
   }
 
   [[nodiscard]] array_file stored() const {
-    return {expect_.file, output_.type.scalar, task_.plan.arguments[argument_].elements, expect_.origin};
+    return {expect_.file, output_.type.scalar, instance_.plan.arguments[argument_].elements, expect_.origin};
   }
 
   /// Spells out all that the expected values depend on.
@@ -61,12 +61,13 @@ class output_check {
     if (expect_.kind == expectation::form::file) return stored().identity();
     const bool by_kernel = expect_.kind == expectation::form::kernel;
     auto key =
-        by_kernel ? fmt::format("kernel {} {} {} {}", fingerprint(expect_.kernel.source + task_.file.options),
-                                expect_.origin, output_.memory.size(), task_.plan.numbers.at("n"))
+        by_kernel ? fmt::format("kernel {} {} {} {}", fingerprint(expect_.kernel.source + instance_.file.options),
+                                expect_.origin, output_.memory.size(), instance_.plan.numbers.at("n"))
                   : fmt::format("{} {} {}", name_of(output_.type), expect_.kind == expectation::form::sum ? terms() : 0,
-                                signature(expect_.formula, task_.plan.numbers));
-    for (std::size_t at = 0; at < task_.inputs.size(); ++at) {
-      if (task_.inputs[at]) key += fmt::format(" {}={}", task_.file.arguments[at].name, task_.inputs[at]->key);
+                                signature(expect_.formula, instance_.plan.numbers));
+    for (std::size_t at = 0; at < instance_.inputs.size(); ++at) {
+      if (instance_.inputs[at])
+        key += fmt::format(" {}={}", instance_.file.arguments[at].name, instance_.inputs[at]->key);
     }
     return key;
   }
@@ -82,8 +83,8 @@ class output_check {
   /// The reference runs as the plain variant, whichever variant it is a reference for.
   void run_reference_kernel(std::span<std::byte> into) {
     const auto& wanted = expect_.kernel;
-    const auto n = static_cast<std::size_t>(task_.plan.numbers.at("n"));
-    auto file = task_.file;
+    const auto n = static_cast<std::size_t>(instance_.plan.numbers.at("n"));
+    auto file = instance_.file;
     file.origin = expect_.origin;
     file.source = wanted.source;
     file.entry = wanted.entry;
@@ -92,7 +93,7 @@ class output_check {
     std::erase_if(file.arguments, [&](const argument& each) {
       return each.kind == argument_kind::local && std::ranges::count(wanted.arguments, each.name) == 0;
     });
-    problem passed(bench_, file, plan_launch(file, bench_.facts, n, plain_variant(file, bench_.facts, n)));
+    kernel_instance passed(bench_, file, plan_launch(file, bench_.facts, n, plain_variant(file, bench_.facts, n)));
     // Only now are the arguments put in the reference's order: their seeds and values come from the file's.
     const auto declared = std::exchange(file.arguments, {});
     const auto planned = std::exchange(passed.plan.arguments, {});
@@ -120,7 +121,7 @@ class output_check {
   }
 
   workbench& bench_;
-  const problem& task_;
+  const kernel_instance& instance_;
   std::size_t argument_;
   const expectation& expect_;
   output_array output_;
@@ -130,10 +131,11 @@ class output_check {
 
 }  // namespace
 
-check_report check_output(workbench& bench, const problem& task, std::size_t argument, const region& output) {
+check_report check_output(workbench& bench, const kernel_instance& instance, std::size_t argument,
+                          const region& output) {
   check_report report;
-  for (const auto& expect : task.file.arguments[argument].expect) {
-    const auto passed = output_check(bench, task, argument, expect, output).run();
+  for (const auto& expect : instance.file.arguments[argument].expect) {
+    const auto passed = output_check(bench, instance, argument, expect, output).run();
     // The first is the reference proper; a recipe's further checks only narrow it.
     if (report.elements == 0) report = passed;
   }

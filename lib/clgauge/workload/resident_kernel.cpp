@@ -22,7 +22,7 @@ std::shared_ptr<compute::image2d> image_of(workbench& bench, const host_input& s
   }
   // From a buffer, which other rows may have uploaded already.
   const auto pixels = bench.on_device(source);
-  return bench.supplies.get<compute::image2d>(fmt::format("image {} {}", sized.width, source.key), sized.bytes, [&] {
+  return bench.cache.get<compute::image2d>(fmt::format("image {} {}", sized.width, source.key), sized.bytes, [&] {
     auto made =
         std::make_shared<compute::image2d>(bench.device.context(), extent[0], extent[1], format, CL_MEM_READ_ONLY);
     bench.device.queue().enqueue_copy_buffer_to_image(pixels->buffer(), *made, 0, origin.data(), extent.data());
@@ -32,17 +32,20 @@ std::shared_ptr<compute::image2d> image_of(workbench& bench, const host_input& s
 
 }  // namespace
 
-resident_kernel::resident_kernel(workbench& bench, const problem& task, std::size_t first_slot)
-    : bench_(bench), task_(task), kernel_(bench.device, task.file, task.plan), buffers_(task.inputs.size()) {
+resident_kernel::resident_kernel(workbench& bench, const kernel_instance& instance, std::size_t first_slot)
+    : bench_(bench),
+      instance_(instance),
+      kernel_(bench.device, instance.file, instance.plan),
+      buffers_(instance.inputs.size()) {
   for (std::size_t at = 0; at < buffers_.size(); ++at) {
-    const auto& declared = task.file.arguments[at];
+    const auto& declared = instance.file.arguments[at];
     auto& held = buffers_[at];
     if (declared.kind == argument_kind::image) {
-      held.image = image_of(bench, *task.inputs[at], declared.type.scalar, task.plan.arguments[at]);
+      held.image = image_of(bench, *instance.inputs[at], declared.type.scalar, instance.plan.arguments[at]);
       kernel_.set_image(at, *held.image);
     } else if (declared.in_device_memory()) {
-      if (declared.is_read()) held.given = bench.on_device(*task.inputs[at]);
-      if (declared.is_written()) held.written = bench.device_scratch(first_slot++, task.plan.arguments[at].bytes);
+      if (declared.is_read()) held.given = bench.on_device(*instance.inputs[at]);
+      if (declared.is_written()) held.written = bench.device_scratch(first_slot++, instance.plan.arguments[at].bytes);
       kernel_.set_buffer(at, (held.written ? held.written : held.given)->buffer());
     }
   }
@@ -63,12 +66,12 @@ void resident_kernel::restore() {
 
 void resident_kernel::check_surroundings() const {
   for (std::size_t at = 0; at < buffers_.size(); ++at) {
-    const auto& declared = task_.file.arguments[at];
+    const auto& declared = instance_.file.arguments[at];
     const auto& held = buffers_[at];
     if (held.written) {
       held.written->check_guard(declared.name);
     } else if (held.given) {
-      check_unchanged(declared.name, declared.type, *held.given, *task_.inputs[at]);
+      check_unchanged(declared.name, declared.type, *held.given, *instance_.inputs[at]);
     }
   }
 }

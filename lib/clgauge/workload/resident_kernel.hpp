@@ -1,17 +1,17 @@
-// A problem's kernel with all of its data already on the device.
+// A kernel instance's kernel with all of its data already on the device.
 #pragma once
 
 #include <boost/compute/image/image2d.hpp>
 
 #include "clgauge/workload/bound_kernel.hpp"
-#include "clgauge/workload/problem.hpp"
+#include "clgauge/workload/kernel_instance.hpp"
 
 namespace clgauge {
 
 class resident_kernel {
  public:
   /// Outputs take the scratch slots from `first_slot` on.
-  resident_kernel(workbench& bench, const problem& task, std::size_t first_slot = 0);
+  resident_kernel(workbench& bench, const kernel_instance& instance, std::size_t first_slot = 0);
 
   void poison_outputs();
   /// Gives the arguments that are computed in place their inputs again.
@@ -31,7 +31,7 @@ class resident_kernel {
   };
 
   workbench& bench_;
-  const problem& task_;
+  const kernel_instance& instance_;
   bound_kernel kernel_;
   std::vector<buffers> buffers_;
 };

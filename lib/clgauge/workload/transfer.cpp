@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "clgauge/verify/witness.hpp"
+#include "clgauge/verify/spot_check.hpp"
 #include "clgauge/workload/workload.hpp"
 
 namespace clgauge {
@@ -17,14 +17,14 @@ class transfer : public workload {
  public:
   [[nodiscard]] work declare() const override { return work_; }
   void reset() override { destination_->poison(); }
-  void arm() override { witness_.spoil(); }
-  void confirm() override { witness_.confirm(); }
+  void arm() override { spot_check_.spoil(); }
+  void confirm() override { spot_check_.confirm(); }
 
   check_report check() override {
     if (destination_->contents_digest() != data_->contents)
       compare_bits({name, word, *destination_}, data_->memory.bytes());
     destination_->check_guard(name);
-    witness_ = witness(name, word, *destination_);
+    spot_check_ = spot_check(name, word, *destination_);
     return {size() / sizeof(float), 0};
   }
 
@@ -54,7 +54,7 @@ class transfer : public workload {
   workbench& bench_;
   std::shared_ptr<host_input> data_;
   std::shared_ptr<region> destination_;
-  witness witness_;
+  spot_check spot_check_;
   work work_;
 };
 

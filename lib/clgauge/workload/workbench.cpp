@@ -12,7 +12,7 @@ namespace clgauge {
 namespace {
 
 /// Room for the arrays that the rows of the largest default size share.
-constexpr std::size_t usual_stock = 520 * mebi;
+constexpr std::size_t usual_cache_bytes = 520 * mebi;
 
 std::shared_ptr<device_region> lasting_buffer(session& device, std::size_t bytes) {
   auto made = std::make_shared<device_region>(device, bytes);
@@ -44,7 +44,7 @@ void workbench::reserve(const memory_need& need) {
   const auto on_host = need.host_bytes + (info.unified_memory ? on_device : 0);
   const auto usable = [&] { return free_host_memory() / 10 * 9; };
   if (on_host > 16 * mebi && on_host > usable()) {
-    supplies.clear();
+    cache.clear();
     require_room(on_host, usable(), "the host's arrays take", "its usable free memory is");
   }
   reserved_ = on_device + need.host_bytes;
@@ -52,12 +52,12 @@ void workbench::reserve(const memory_need& need) {
 }
 
 void workbench::reserve_more(std::size_t bytes) {
-  supplies.set_limit(std::max(reserved_ + bytes, std::min(usual_stock, device.info().memory_bytes / 2)));
+  cache.set_limit(std::max(reserved_ + bytes, std::min(usual_cache_bytes, device.info().memory_bytes / 2)));
 }
 
 std::shared_ptr<host_input> workbench::input(const std::string& key, std::size_t bytes,
                                              const std::function<void(std::span<std::byte>)>& make) {
-  return supplies.get<host_input>("input " + key, bytes, [&] {
+  return cache.get<host_input>("input " + key, bytes, [&] {
     auto made = std::make_shared<host_input>(key, bytes);
     make(made->memory.bytes());
     made->memory.poison_guard();
@@ -76,7 +76,7 @@ std::shared_ptr<host_input> workbench::input(const expression& fill, const numbe
 }
 
 std::shared_ptr<device_region> workbench::on_device(const host_input& source) {
-  return supplies.get<device_region>("device copy " + source.key, source.memory.size(), [&] {
+  return cache.get<device_region>("device copy " + source.key, source.memory.size(), [&] {
     auto made = lasting_buffer(device, source.memory.size());
     made->assign(source.memory.bytes());
     progress();
@@ -85,12 +85,12 @@ std::shared_ptr<device_region> workbench::on_device(const host_input& source) {
 }
 
 std::shared_ptr<device_region> workbench::device_scratch(std::size_t slot, std::size_t bytes) {
-  return supplies.get<device_region>(fmt::format("device {} {}", slot, bytes), bytes,
-                                     [&] { return lasting_buffer(device, bytes); });
+  return cache.get<device_region>(fmt::format("device {} {}", slot, bytes), bytes,
+                                  [&] { return lasting_buffer(device, bytes); });
 }
 
 std::shared_ptr<host_region> workbench::host_scratch(std::size_t slot, std::size_t bytes, bool pinned) {
-  return supplies.get<host_region>(fmt::format("{} {} {}", pinned ? "pinned" : "host", slot, bytes), bytes, [&] {
+  return cache.get<host_region>(fmt::format("{} {} {}", pinned ? "pinned" : "host", slot, bytes), bytes, [&] {
     return pinned ? std::make_shared<host_region>(bytes, device.allocate_pinned(region::guarded(bytes)))
                   : std::make_shared<host_region>(bytes);
   });

@@ -8,8 +8,8 @@
 
 #include "clgauge/device/buffer.hpp"
 #include "clgauge/spec/launch_plan.hpp"
-#include "clgauge/verify/ledger.hpp"
-#include "clgauge/workload/stock.hpp"
+#include "clgauge/verify/verified_outputs.hpp"
+#include "clgauge/workload/buffer_cache.hpp"
 
 namespace clgauge {
 
@@ -38,10 +38,10 @@ class workbench {
 
   /// Throws unsupported, with the numbers, if the device or the host lacks the room.
   void reserve(const memory_need& need);
-  /// Room for a buffer beside the workload's own, so that it pushes none of those out of stock.
+  /// Room for a buffer beside the workload's own, so that it pushes none of those out of the cache.
   void reserve_more(std::size_t bytes);
 
-  /// The array under `key`, written by `make` if it is not in stock.
+  /// The array under `key`, written by `make` if it is not in the cache.
   std::shared_ptr<host_input> input(const std::string& key, std::size_t bytes,
                                     const std::function<void(std::span<std::byte>)>& make);
   /// The values of `fill`. With the same seed, all rows share one array.
@@ -59,8 +59,8 @@ class workbench {
   session& device;
   device_facts facts;
   bool zero_copy = false;  ///< mapping a buffer moves nothing
-  stock supplies;
-  ledger passed;
+  buffer_cache cache;
+  verified_outputs passed;
   /// Shows that the worker is alive. May be called from any thread.
   std::function<void()> progress = [] {};
 

@@ -1,4 +1,4 @@
-#include "clgauge/measure/sitting.hpp"
+#include "clgauge/measure/row_measurement.hpp"
 
 #include "clgauge/base/text.hpp"
 #include "clgauge/measure/summarise.hpp"
@@ -11,8 +11,8 @@ constexpr seconds long_sample{0.02};
 
 }  // namespace
 
-sitting::sitting(workbench& bench, const device_traits& traits, const timing_loop& loop, const row& subject,
-                 tuner::choice choice)
+row_measurement::row_measurement(workbench& bench, const device_traits& traits, const timing_loop& loop,
+                                 const row& subject, tuner::choice choice)
     : bench_(bench),
       traits_(traits),
       subject_(subject),
@@ -21,9 +21,11 @@ sitting::sitting(workbench& bench, const device_traits& traits, const timing_loo
       taker_(bench, *made_, loop, subject.cold, traits.clock_fault.empty()),
       report_(taker_.check()) {}
 
-void sitting::check_a_sample() { report_.max_error = std::max(report_.max_error, taker_.checked_sample().max_error); }
+void row_measurement::check_a_sample() {
+  report_.max_error = std::max(report_.max_error, taker_.checked_sample().max_error);
+}
 
-measurement sitting::measure(const row_request& request) {
+measurement row_measurement::measure(const row_request& request) {
   // The ceilings and the large sizes are the headlines, and there are few of them.
   const bool headline = subject_.size == 0 || subject_.size >= 16 * mebi;
   const seconds budget(headline ? std::max(request.budget, std::min(4 * request.budget, 0.05)) : request.budget);
@@ -45,7 +47,7 @@ measurement sitting::measure(const row_request& request) {
   return row;
 }
 
-measurement sitting::take_turn(seconds budget) {
+measurement row_measurement::take_turn(seconds budget) {
   const auto start = host_clock::now();
   auto first = taker_.samples().size();
   taker_.take(1);
@@ -60,14 +62,14 @@ measurement sitting::take_turn(seconds budget) {
   return turn;
 }
 
-measurement sitting::close() {
+measurement row_measurement::close() {
   check_a_sample();
   auto row = conclude();
   row.samples.clear();
   return row;
 }
 
-measurement sitting::conclude() {
+measurement row_measurement::conclude() {
   const auto& declared = taker_.declared();
   // On a busy machine, one undisturbed sample is enough to clear the clock.
   for (std::size_t count = 8; count <= 64 && events_look_short(taker_.samples(), declared, traits_); count *= 2) {

@@ -8,10 +8,10 @@
 namespace clgauge::cli {
 
 /// A worker gets ready by `start`, `open` and `begin`. All that talk to it throw as remote_worker does.
-class relay {
+class worker_pool {
  public:
   /// `catalog` is the fingerprint that each worker must arrive at. Throws unsupported for another byte order.
-  relay(launcher how, target device, std::string catalog);
+  worker_pool(launcher how, target device, std::string catalog);
 
   [[nodiscard]] const device_info& device() const { return device_.info; }
   [[nodiscard]] bool has_worker() const { return worker_ != nullptr; }
@@ -21,7 +21,7 @@ class relay {
 
   /// A fresh worker takes the place of the present one.
   void start();
-  /// Opens the device. It times nothing and starts no process, so any thread may call it beside another relay's.
+  /// Opens the device. It times nothing and starts no process, so any thread may call it beside another worker_pool's.
   void open();
   /// Gets ready for rows. The first time, that surveys the device; a worker that dies of it is shown to `on_loss` and
   /// replaced, and the rows go by the host's clock.
@@ -38,7 +38,7 @@ class relay {
   std::vector<std::unique_ptr<remote_worker>> spares_;
   std::unique_ptr<remote_worker> worker_, dismissed_;
   std::optional<device_traits> traits_;
-  ledger::entries passed_;
+  verified_outputs::entries passed_;
 };
 
 /// A worker died, hung, or answered with an error.

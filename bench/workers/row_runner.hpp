@@ -2,14 +2,14 @@
 #pragma once
 
 #include "clgauge/measure/request.hpp"
-#include "clgauge/measure/sitting.hpp"
+#include "clgauge/measure/row_measurement.hpp"
 
 namespace clgauge {
 
-class meter {
+class row_runner {
  public:
-  meter(workbench& bench, const device_traits& traits, const timing_loop& loop,
-        const std::function<void(const std::string&)>& announce);
+  row_runner(workbench& bench, const device_traits& traits, const timing_loop& loop,
+             const std::function<void(const std::string&)>& announce);
 
   row_outcome run(const row& subject, const row_request& request);
 
@@ -25,7 +25,7 @@ class meter {
   const timing_loop& loop_;
   std::function<void(const std::string&)> announce_;
   tuner tuner_;
-  std::optional<sitting> held_;
+  std::optional<row_measurement> held_;
 };
 
 }  // namespace clgauge

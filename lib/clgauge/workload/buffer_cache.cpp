@@ -1,4 +1,4 @@
-#include "clgauge/workload/stock.hpp"
+#include "clgauge/workload/buffer_cache.hpp"
 
 #include <algorithm>
 
@@ -6,14 +6,14 @@
 
 namespace clgauge {
 
-std::size_t stock::held() const {
+std::size_t buffer_cache::held() const {
   std::size_t total = 0;
   for (const auto& each : items_) total += each.bytes;
   return total;
 }
 
-std::shared_ptr<void> stock::find_or_make(const std::string& key, std::size_t bytes,
-                                          const std::function<std::shared_ptr<void>()>& make) {
+std::shared_ptr<void> buffer_cache::find_or_make(const std::string& key, std::size_t bytes,
+                                                 const std::function<std::shared_ptr<void>()>& make) {
   if (const auto found = std::ranges::find(items_, key, &item::key); found != items_.end()) {
     items_.splice(items_.end(), items_, found);
     return found->object;

@@ -1,11 +1,11 @@
-#include "clgauge/verify/ledger.hpp"
+#include "clgauge/verify/verified_outputs.hpp"
 
 #include "clgauge/base/error.hpp"
 
 namespace clgauge {
 
-check_report ledger::check(const std::string& question, const region& output,
-                           const std::function<check_report()>& compare) {
+check_report verified_outputs::check(const std::string& question, const region& output,
+                                     const std::function<check_report()>& compare) {
   const auto contents = output.contents_digest();
   const auto key = fingerprint(question + contents.hex());
   if (const auto found = passed_.find(key); found != passed_.end()) return found->second;

@@ -11,7 +11,7 @@
 
 namespace clgauge {
 
-class ledger {
+class verified_outputs {
  public:
   using entries = std::map<std::string, check_report>;
 

@@ -1,4 +1,4 @@
-#include "clgauge/workload/problem.hpp"
+#include "clgauge/workload/kernel_instance.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,8 @@
 
 namespace clgauge {
 
-problem::problem(workbench& bench, const kernel_file& described, launch_plan planned, std::size_t host_copies)
+kernel_instance::kernel_instance(workbench& bench, const kernel_file& described, launch_plan planned,
+                                 std::size_t host_copies)
     : file(described), plan(std::move(planned)), inputs(file.arguments.size()) {
   require_features(bench.device.info(), file);
   memory_need need;
@@ -38,7 +39,7 @@ problem::problem(workbench& bench, const kernel_file& described, launch_plan pla
   }
 }
 
-scope problem::names() const {
+scope kernel_instance::names() const {
   scope known{plan.numbers, {}, std::nullopt};
   for (std::size_t at = 0; at < inputs.size(); ++at) {
     if (!inputs[at]) continue;
@@ -47,7 +48,7 @@ scope problem::names() const {
   return known;
 }
 
-std::string problem::show(std::size_t count, const std::vector<const region*>& outputs) const {
+std::string kernel_instance::show(std::size_t count, const std::vector<const region*>& outputs) const {
   array_table results;
   std::vector<std::vector<std::byte>> copies(outputs.size());
   std::size_t longest = 0;

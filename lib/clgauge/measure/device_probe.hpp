@@ -7,7 +7,7 @@
 
 namespace clgauge {
 
-device_traits survey(workbench& bench, const timing_loop& loop);
+device_traits probe_device(workbench& bench, const timing_loop& loop);
 
 device_facts facts_of(const device_info& device, const device_traits& traits);
 

@@ -1,4 +1,4 @@
-#include "workers/remote.hpp"
+#include "workers/remote_worker.hpp"
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/platform/host.hpp"
@@ -71,19 +71,20 @@ void remote_worker::open(const device_info& device) {
   call({{"op", "open"}, {"device", device}, {"timeout", timeout_.count()}});
 }
 
-std::string remote_worker::starter(const std::filesystem::path& target) {
-  return call({{"op", "starter"}, {"target", target.string()}}).get<std::string>();
+std::string remote_worker::kernel_template(const std::filesystem::path& target) {
+  return call({{"op", "kernel_template"}, {"target", target.string()}}).get<std::string>();
 }
 
-device_traits remote_worker::survey() { return call({{"op", "survey"}}).get<device_traits>(); }
+device_traits remote_worker::probe_device() { return call({{"op", "probe_device"}}).get<device_traits>(); }
 
-void remote_worker::begin(const std::string& catalog, const device_traits& traits, const ledger::entries& passed) {
+void remote_worker::begin(const std::string& catalog, const device_traits& traits,
+                          const verified_outputs::entries& passed) {
   call({{"op", "begin"}, {"catalog", catalog}, {"traits", traits}, {"passed", passed}});
 }
 
-row_outcome remote_worker::run(const row_request& request, ledger::entries& passed) {
+row_outcome remote_worker::run(const row_request& request, verified_outputs::entries& passed) {
   const auto reply = call({{"op", "row"}, {"row", request}});
-  passed.merge(reply.at("passed").get<ledger::entries>());
+  passed.merge(reply.at("passed").get<verified_outputs::entries>());
   return reply.at("outcome").get<row_outcome>();
 }
 

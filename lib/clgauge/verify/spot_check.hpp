@@ -9,12 +9,12 @@
 
 namespace clgauge {
 
-class witness {
+class spot_check {
  public:
-  witness() = default;
+  spot_check() = default;
   /// Watches a few elements of `memory`, which has just passed its check. An output that is computed in place has
   /// its `initial` contents put back before each unit, and needs no spoiling.
-  witness(std::string name, value_type type, region& memory, std::span<const std::byte> initial = {});
+  spot_check(std::string name, value_type type, region& memory, std::span<const std::byte> initial = {});
 
   void spoil();
   /// Throws wrong_result if the element is as it was before the unit.

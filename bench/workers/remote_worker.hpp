@@ -6,7 +6,7 @@
 #include "clgauge/measure/traits.hpp"
 #include "clgauge/platform/process.hpp"
 #include "clgauge/results/json.hpp"
-#include "clgauge/verify/ledger.hpp"
+#include "clgauge/verify/verified_outputs.hpp"
 #include "commands/options.hpp"
 
 namespace clgauge::cli {
@@ -39,12 +39,12 @@ class remote_worker {
   std::vector<platform_info> discover();
   std::string load_error(const std::string& library);
   void open(const device_info& device);
-  std::string starter(const std::filesystem::path& target);
-  device_traits survey();
+  std::string kernel_template(const std::filesystem::path& target);
+  device_traits probe_device();
   /// Gets ready for rows, with what earlier workers found.
-  void begin(const std::string& catalog, const device_traits& traits, const ledger::entries& passed);
+  void begin(const std::string& catalog, const device_traits& traits, const verified_outputs::entries& passed);
   /// Adds the outputs that passed to `passed`.
-  row_outcome run(const row_request& request, ledger::entries& passed);
+  row_outcome run(const row_request& request, verified_outputs::entries& passed);
 
  private:
   json call(const json& request);

@@ -1,4 +1,4 @@
-// One row's stay in one worker: from its opening check, through its samples, to its closing check.
+// Checks, samples and checks again one benchmark.
 #pragma once
 
 #include "clgauge/measure/request.hpp"
@@ -8,11 +8,11 @@
 
 namespace clgauge {
 
-class sitting {
+class row_measurement {
  public:
   /// Makes the workload, and checks it.
-  sitting(workbench& bench, const device_traits& traits, const timing_loop& loop, const row& subject,
-          tuner::choice choice);
+  row_measurement(workbench& bench, const device_traits& traits, const timing_loop& loop, const row& subject,
+                  tuner::choice choice);
 
   [[nodiscard]] const variant& chosen() const { return choice_.chosen; }
 

@@ -1,4 +1,4 @@
-#include "clgauge/tune/surrogate.hpp"
+#include "clgauge/tune/gaussian_process.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,12 +10,12 @@ namespace {
 constexpr double reach = 0.8;
 /// The variance of what no smooth function explains: noise, and a compiler's whims.
 constexpr double roughness = 0.01;
-/// The standard deviations of luck that a point is granted.
+/// How many standard deviations the lower bound lies below the mean.
 constexpr double optimism = 1.0;
 
 }  // namespace
 
-surrogate::surrogate(const std::vector<std::vector<int>>& places)
+gaussian_process::gaussian_process(const std::vector<std::vector<int>>& places)
     : positions_(places.size()), means_(places.size()), variances_(places.size()) {
   for (std::size_t axis = 0; axis < places.at(0).size(); ++axis) {
     const auto [low, high] = std::ranges::minmax_element(places, {}, [&](const auto& place) { return place[axis]; });
@@ -26,7 +26,7 @@ surrogate::surrogate(const std::vector<std::vector<int>>& places)
   for (std::size_t point = 0; point < places.size(); ++point) variances_[point] = prior_covariance(point, point);
 }
 
-double surrogate::prior_covariance(std::size_t a, std::size_t b) const {
+double gaussian_process::prior_covariance(std::size_t a, std::size_t b) const {
   double squared = 0;
   for (std::size_t axis = 0; axis < positions_[a].size(); ++axis)
     squared += std::pow(positions_[a][axis] - positions_[b][axis], 2);
@@ -35,7 +35,7 @@ double surrogate::prior_covariance(std::size_t a, std::size_t b) const {
   return 4 + 0.5 * (1 + distance) * std::exp(-distance);
 }
 
-void surrogate::observe(std::size_t point, double time) {
+void gaussian_process::observe(std::size_t point, double time) {
   if (explained_.empty()) first_time_ = time;
   const double spread = std::sqrt(variances_[point] + roughness);
   const double surprise = (std::log(time / first_time_) - means_[point]) / spread;
@@ -50,6 +50,8 @@ void surrogate::observe(std::size_t point, double time) {
   explained_.push_back(std::move(explained));
 }
 
-double surrogate::hope(std::size_t point) const { return means_[point] - optimism * std::sqrt(variances_[point]); }
+double gaussian_process::lower_bound(std::size_t point) const {
+  return means_[point] - optimism * std::sqrt(variances_[point]);
+}
 
 }  // namespace clgauge

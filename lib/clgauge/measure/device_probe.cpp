@@ -1,4 +1,4 @@
-#include "clgauge/measure/survey.hpp"
+#include "clgauge/measure/device_probe.hpp"
 
 #include <fmt/format.h>
 
@@ -24,9 +24,9 @@ seconds least(const std::vector<sample>& samples, seconds sample::*figure) {
   return std::ranges::min(samples, {}, figure).*figure;
 }
 
-class surveyor {
+class device_probe {
  public:
-  surveyor(workbench& bench, const timing_loop& loop) : bench_(bench), loop_(loop) {}
+  device_probe(workbench& bench, const timing_loop& loop) : bench_(bench), loop_(loop) {}
 
   device_traits run() {
     traits_.clock_fault = attempt([&] { return try_kernels(); });
@@ -112,7 +112,7 @@ class surveyor {
 
 }  // namespace
 
-device_traits survey(workbench& bench, const timing_loop& loop) { return surveyor(bench, loop).run(); }
+device_traits probe_device(workbench& bench, const timing_loop& loop) { return device_probe(bench, loop).run(); }
 
 device_facts facts_of(const device_info& device, const device_traits& traits) {
   device_facts facts{!device.is_cpu(),

@@ -9,9 +9,9 @@
 
 namespace clgauge {
 
-class stock {
+class buffer_cache {
  public:
-  /// The item under `key`, made by `make` if it is not in stock. A key always stands for the same type.
+  /// The item under `key`, made by `make` if it is not in the cache. A key always stands for the same type.
   template <typename T, typename Make>
   std::shared_ptr<T> get(const std::string& key, std::size_t bytes, Make make) {
     return std::static_pointer_cast<T>(find_or_make(key, bytes, [&]() -> std::shared_ptr<void> { return make(); }));

@@ -10,7 +10,7 @@ namespace clgauge {
 
 /// The text of a kernel file, to be saved as `target`. `entry` may be empty if the source has one kernel.
 /// Throws build_error or input_error.
-std::string starter_file(session& device, const std::filesystem::path& source, std::string entry,
-                         const std::string& options, const std::filesystem::path& target);
+std::string kernel_template(session& device, const std::filesystem::path& source, std::string entry,
+                            const std::string& options, const std::filesystem::path& target);
 
 }  // namespace clgauge

@@ -8,9 +8,9 @@
 
 namespace clgauge {
 
-struct problem {
+struct kernel_instance {
   /// Reserves room for the buffers, for the inputs, and for `host_copies` more of every buffer on the host.
-  problem(workbench& bench, const kernel_file& described, launch_plan planned, std::size_t host_copies = 0);
+  kernel_instance(workbench& bench, const kernel_file& described, launch_plan planned, std::size_t host_copies = 0);
 
   /// The numbers and the input arrays, by name.
   [[nodiscard]] scope names() const;

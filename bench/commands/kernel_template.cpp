@@ -1,4 +1,4 @@
-#include "commands/starter.hpp"
+#include "commands/kernel_template.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -76,8 +76,8 @@ std::string argument_table(const kernel_parameter& parameter, const std::string&
 
 }  // namespace
 
-std::string starter_file(session& device, const std::filesystem::path& source, std::string entry,
-                         const std::string& options, const std::filesystem::path& target) {
+std::string kernel_template(session& device, const std::filesystem::path& source, std::string entry,
+                            const std::string& options, const std::filesystem::path& target) {
   const auto code = source_with_includes({source, false});
   const auto& program = device.program(code, options);
   const auto names = kernel_names(program);

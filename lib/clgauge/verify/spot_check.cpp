@@ -1,4 +1,4 @@
-#include "clgauge/verify/witness.hpp"
+#include "clgauge/verify/spot_check.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 namespace clgauge {
 
-witness::witness(std::string name, value_type type, region& memory, std::span<const std::byte> initial)
+spot_check::spot_check(std::string name, value_type type, region& memory, std::span<const std::byte> initial)
     : name_(std::move(name)), memory_(&memory), in_place_(!initial.empty()) {
   const auto width = size_of(type.scalar);
   const auto count = memory.size() / width;
@@ -28,13 +28,13 @@ witness::witness(std::string name, value_type type, region& memory, std::span<co
   }
 }
 
-void witness::spoil() {
+void spot_check::spoil() {
   if (probes_.empty()) return;
   const auto& next = probes_[++turn_ % probes_.size()];
   if (!in_place_) memory_->write(next.offset, next.before);
 }
 
-void witness::confirm() const {
+void spot_check::confirm() const {
   if (probes_.empty()) return;
   const auto& watched = probes_[turn_ % probes_.size()];
   std::vector<std::byte> now(watched.before.size());

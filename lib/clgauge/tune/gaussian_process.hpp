@@ -7,14 +7,14 @@
 
 namespace clgauge {
 
-class surrogate {
+class gaussian_process {
  public:
   /// Each place is a point's ranks, from 0, along every axis.
-  explicit surrogate(const std::vector<std::vector<int>>& places);
+  explicit gaussian_process(const std::vector<std::vector<int>>& places);
 
   void observe(std::size_t point, double time);
-  /// The logarithm of the time that the point would have with luck, relative to the first that was observed.
-  [[nodiscard]] double hope(std::size_t point) const;
+  /// A lower confidence bound on the logarithm of the point's time, relative to the first that was observed.
+  [[nodiscard]] double lower_bound(std::size_t point) const;
 
  private:
   [[nodiscard]] double prior_covariance(std::size_t a, std::size_t b) const;

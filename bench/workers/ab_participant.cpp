@@ -1,4 +1,4 @@
-#include "workers/side.hpp"
+#include "workers/ab_participant.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,8 @@
 
 namespace clgauge::cli {
 
-side side::of(std::string_view option, const std::string& command, const options& given, const stop_signals& signals) {
+ab_participant ab_participant::of(std::string_view option, const std::string& command, const options& given,
+                                  const stop_signals& signals) {
   const row_filter wanted(given.filter);
   launcher how(given, signals);
   how.command = {"sh", "-c", command};
@@ -18,7 +19,7 @@ side side::of(std::string_view option, const std::string& command, const options
     const auto targets = select_targets(found, given.device == "all" ? asked.device : given.device);
     if (targets.size() > 1)
       throw input_error(fmt::format("it selects {} devices; choose one with --device", targets.size()));
-    relay workers(how, targets.front(), asked.catalog);
+    worker_pool workers(how, targets.front(), asked.catalog);
     workers.add_spare(std::move(found.finder));
     wanted.apply(asked.rows, std::identity());
     return {std::move(asked.rows), std::move(workers)};
@@ -29,15 +30,15 @@ side side::of(std::string_view option, const std::string& command, const options
   }
 }
 
-void side::open() {
+void ab_participant::open() {
   failure_ = failure_in([&] { workers_.open(); });
 }
 
-void side::begin() {
+void ab_participant::begin() {
   if (!failure_) failure_ = failure_in([&] { workers_.begin(); });
 }
 
-row_outcome side::ask(const row_request& request) {
+row_outcome ab_participant::ask(const row_request& request) {
   row_outcome outcome;
   if (!failure_) failure_ = failure_in([&] { outcome = workers_.run(request); });
   if (failure_) outcome = failure_->of(request.name);

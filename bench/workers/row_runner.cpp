@@ -1,17 +1,17 @@
-#include "clgauge/measure/meter.hpp"
+#include "workers/row_runner.hpp"
 
 #include <fmt/format.h>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
-#include "clgauge/measure/survey.hpp"
+#include "clgauge/measure/device_probe.hpp"
 
 namespace clgauge {
 namespace {
 
 /// A default size is left out if one launch would take longer.
 constexpr seconds longest_default_launch{0.5};
-/// Even a simple kernel's element takes a simulator about this many of the survey's steps.
+/// Even a simple kernel's element takes a simulator about this many of the device probe's steps.
 constexpr double steps_per_element = 8;
 
 /// The device or the host ran out of memory after all.
@@ -21,8 +21,8 @@ struct out_of_memory : unsupported {
 
 }  // namespace
 
-meter::meter(workbench& bench, const device_traits& traits, const timing_loop& loop,
-             const std::function<void(const std::string&)>& announce)
+row_runner::row_runner(workbench& bench, const device_traits& traits, const timing_loop& loop,
+                       const std::function<void(const std::string&)>& announce)
     : bench_(bench),
       traits_(traits),
       loop_(loop),
@@ -32,7 +32,7 @@ meter::meter(workbench& bench, const device_traits& traits, const timing_loop& l
   bench.zero_copy = traits.zero_copy;
 }
 
-void meter::require_feasible(const row& subject) const {
+void row_runner::require_feasible(const row& subject) const {
   const seconds launch(static_cast<double>(subject.size) * steps_per_element / traits_.steps_per_second);
   if (bench_.facts.slow && subject.default_size && subject.kernel && launch > longest_default_launch) {
     throw unsupported(
@@ -41,7 +41,7 @@ void meter::require_feasible(const row& subject) const {
   }
 }
 
-void meter::open(const row& subject, const row_request& request) {
+void row_runner::open(const row& subject, const row_request& request) {
   held_.reset();
   if (!traits_.fault.empty()) throw std::runtime_error(traits_.fault);
   auto choice = request.pinned ? tuner::choice{*request.pinned, std::nullopt}
@@ -50,7 +50,7 @@ void meter::open(const row& subject, const row_request& request) {
   held_.emplace(bench_, traits_, loop_, subject, std::move(choice));
 }
 
-measurement meter::advance(const row& subject, const row_request& request) {
+measurement row_runner::advance(const row& subject, const row_request& request) {
   using step = row_request::step;
   if (request.stage == step::take_turn) return held_.value().take_turn(seconds(request.budget));
   if (request.stage != step::close) open(subject, request);
@@ -61,7 +61,7 @@ measurement meter::advance(const row& subject, const row_request& request) {
   return row;
 }
 
-row_outcome meter::check(const row& subject, const row_request& request) {
+row_outcome row_runner::check(const row& subject, const row_request& request) {
   measurement passed{subject.name()};
   row_outcome outcome;
   std::size_t checked = 0;
@@ -89,7 +89,7 @@ row_outcome meter::check(const row& subject, const row_request& request) {
   return outcome;
 }
 
-row_outcome meter::attempt(const row& subject, const row_request& request) {
+row_outcome row_runner::attempt(const row& subject, const row_request& request) {
   try {
     require_feasible(subject);
     return request.stage == row_request::step::check ? check(subject, request) : row_outcome{advance(subject, request)};
@@ -103,15 +103,15 @@ row_outcome meter::attempt(const row& subject, const row_request& request) {
   }
 }
 
-row_outcome meter::run(const row& subject, const row_request& request) {
+row_outcome row_runner::run(const row& subject, const row_request& request) {
   try {
     try {
       return attempt(subject, request);
     } catch (const out_of_memory&) {
-      // What is in stock for other rows may be all that stands in the way.
+      // What is in the cache for other rows may be all that stands in the way.
       if (request.stage > row_request::step::hold) throw;
       held_.reset();
-      bench_.supplies.clear();
+      bench_.cache.clear();
       return attempt(subject, request);
     }
   } catch (const unsupported& error) {

@@ -1,4 +1,4 @@
-#include "workers/relay.hpp"
+#include "workers/worker_pool.hpp"
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
@@ -12,32 +12,32 @@ status status_of(const process_lost& lost) { return lost.hung ? status::timed_ou
 
 }  // namespace
 
-relay::relay(launcher how, target device, std::string catalog)
+worker_pool::worker_pool(launcher how, target device, std::string catalog)
     : how_(std::move(how)), device_(std::move(device)), catalog_(std::move(catalog)) {
   if (!device_.info.little_endian) throw unsupported("the device is big-endian, and the host is little-endian");
 }
 
-void relay::add_spare(std::unique_ptr<remote_worker> spare) {
+void worker_pool::add_spare(std::unique_ptr<remote_worker> spare) {
   if (spare) spares_.push_back(std::move(spare));
 }
 
-void relay::start() {
+void worker_pool::start() {
   dismiss();
   if (spares_.empty()) add_spare(std::make_unique<remote_worker>(how_, device_.changes));
   worker_ = std::move(spares_.back());
   spares_.pop_back();
 }
 
-void relay::open() {
+void worker_pool::open() {
   // Whether or not the device opens, the last worker is gone by the end of this.
   const auto last = std::move(dismissed_);
   worker_ = open_target(how_, device_, std::move(worker_));
 }
 
-void relay::begin(const std::function<void(status)>& on_loss) {
+void worker_pool::begin(const std::function<void(status)>& on_loss) {
   if (!traits_) {
     try {
-      traits_ = worker_->survey();
+      traits_ = worker_->probe_device();
     } catch (const process_lost& lost) {
       traits_.emplace().clock_fault = fmt::format("the clock could not be audited: {}", lost.what());
       on_loss(status_of(lost));
@@ -50,7 +50,7 @@ void relay::begin(const std::function<void(status)>& on_loss) {
   worker_->begin(catalog_, *traits_, passed_);
 }
 
-void relay::dismiss() {
+void worker_pool::dismiss() {
   if (!worker_) return;
   worker_->dismiss();
   dismissed_ = std::move(worker_);
