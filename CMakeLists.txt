@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22...3.31)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "The loops that need -O3 ask for it themselves")
-project(clgauge VERSION 0.2.0 LANGUAGES CXX
+project(clgauge VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Checked benchmarks of OpenCL devices and kernels")
 
 option(CLGAUGE_TESTS "Build the tests" OFF)

@@ -33,7 +33,7 @@ target_include_directories(clgauge_core SYSTEM PRIVATE
 
 # The loops over whole arrays need the vectoriser, also in a project that is built for debugging. References are exact
 # only without contraction.
-set(hot spec/formula spec/functions spec/types verify/compare verify/fill verify/total device/region)
+set(hot spec/formula spec/functions spec/types verify/compare verify/fill verify/total device/region device/checksum)
 list(TRANSFORM hot REPLACE "(.+)" "clgauge/\\1.cpp")
 set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math;-fno-math-errno")
 

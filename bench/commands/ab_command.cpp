@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cmath>
-#include <future>
 #include <random>
 
 #include "clgauge/base/error.hpp"
@@ -12,6 +11,7 @@
 #include "output/publish.hpp"
 #include "output/verdict_report.hpp"
 #include "workers/ab_participant.hpp"
+#include "workers/scheduler.hpp"
 
 namespace clgauge::cli {
 namespace {
@@ -27,9 +27,6 @@ constexpr seconds turn{1.5e-3};
 constexpr std::size_t most_turns = 9;
 constexpr std::size_t fewest_turns = 2;
 constexpr seconds all_turns{0.08};
-
-/// After this many rows in a row have crashed or hung, the rest are given up.
-constexpr int most_deaths = 4;
 
 using step = row_request::step;
 
@@ -76,19 +73,29 @@ struct ab_row {
   }
 };
 
+/// The rows of both sides, of which `rows` is told who has them.
+scheduler schedule(std::array<ab_participant, 2> sides, std::vector<ab_row>& rows) {
+  std::vector<worker_pool> pools;
+  std::vector<scheduled_row> all;
+  for (const std::size_t which : {0, 1}) {
+    pools.push_back(std::move(sides[which].workers));
+    for (const auto& each : sides[which].rows) {
+      const auto known = std::ranges::find(rows, each.name, &ab_row::name);
+      if (known == rows.end()) all.push_back(each);
+      (known != rows.end() ? *known : rows.emplace_back(ab_row{each.name})).listed[which] = true;
+    }
+  }
+  return {std::move(pools), std::move(all)};
+}
+
 class ab_gate {
  public:
   ab_gate(const options& given, const stop_signals& signals)
       : given_(given),
-        sides_{ab_participant::of("--base", given.gate.base, given, signals),
-               ab_participant::of("--new", given.gate.changed, given, signals)} {
-    for (const std::size_t which : {0, 1}) {
-      for (const auto& name : sides_[which].rows()) {
-        const auto known = std::ranges::find(rows_, name, &ab_row::name);
-        (known != rows_.end() ? *known : rows_.emplace_back(ab_row{name})).listed[which] = true;
-      }
-    }
-    in_common_ = static_cast<double>(std::ranges::count_if(rows_, &ab_row::comparable));
+        scheduler_(schedule({ab_participant::of("--base", given.gate.base, given, signals),
+                             ab_participant::of("--new", given.gate.changed, given, signals)},
+                            rows_)),
+        in_common_(static_cast<double>(std::ranges::count_if(rows_, &ab_row::comparable))) {
     if (in_common_ == 0)
       throw input_error("the two sides have no row in common; a kernel file's rows are named after the file");
   }
@@ -96,22 +103,26 @@ class ab_gate {
   /// False if it had to give up.
   bool run(host_clock::time_point start) {
     const auto budget = given_.gate.budget.value_or(usual_budget);
-    progress_bar bar(sides_[1].device().name);
+    progress_bar bar(scheduler_.device(1).name);
     seconds last_pair{};
-    for (std::size_t pairs = 0; std::ranges::any_of(rows_, &ab_row::open);) {
+    for (std::size_t pairs = 0; std::ranges::any_of(rows_, &ab_row::open); ++pairs) {
       if (pairs >= (given_.gate.budget ? fewest_pairs : usual_pairs) && since(start) + last_pair > budget) break;
+      if (pairs > 0) checkpoint_verdicts(conclude(false), given_.gate);
       bar.show(since(start) / budget, fmt::format("{} rows open", std::ranges::count_if(rows_, &ab_row::open)));
       const auto began = host_clock::now();
-      if (run_pair()) ++pairs;
+      scheduler_.run_round([this](std::size_t at, double) {
+        if (rows_[at].open()) run_row(at);
+      });
+      scheduler_.end_round();
       last_pair = since(began);
       elapsed_ = since(start);
-      if (deaths_ >= most_deaths) return false;
+      if (scheduler_.given_up()) return false;
     }
     return true;
   }
 
   [[nodiscard]] comparison conclude(bool complete) const {
-    comparison result{sides_[1].device().name, differences_of(sides_[0].device(), sides_[1].device()), complete};
+    comparison result{scheduler_.device(1).name, differences_of(scheduler_.device(0), scheduler_.device(1)), complete};
     for (const auto& row : rows_) {
       const auto state = [&](std::size_t which) {
         return row_state{row.listed[which] && !row.unmeasured[which],
@@ -157,55 +168,41 @@ class ab_gate {
     return random_() % 2 == 0 ? std::array<std::size_t, 2>{0, 1} : std::array<std::size_t, 2>{1, 0};
   }
 
-  /// False if a row went wrong, which may have damaged its worker, and ends the pair early.
-  bool run_pair() {
-    const auto order = random_order();
-    for (const auto which : order) sides_[which].start();
-    auto other = std::async(std::launch::async, [&] { sides_[order[1]].open(); });
-    sides_[order[0]].open();
-    other.get();
-    for (const auto which : order) sides_[which].begin();
-    for (auto& row : rows_) {
-      if (!row.open()) continue;
-      run_row(row);
-      const auto died = [](const auto& each) { return each && each->outcome >= status::crashed; };
-      deaths_ = std::ranges::any_of(row.unmeasured, died) ? deaths_ + 1 : 0;
-      if (std::ranges::any_of(row.unmeasured, went_wrong)) return false;
-    }
-    return true;
-  }
-
-  std::optional<measurement> ask(ab_row& row, std::size_t which, step what) {
-    if (!row.listed[which] || row.unmeasured[which]) return std::nullopt;
-    row_request request{.name = row.name, .stage = what, .pinned = row.chosen[which], .budget = turn.count()};
+  std::optional<measurement> ask(std::size_t at, std::size_t which, step what) {
+    auto& row = rows_[at];
+    if (!row.listed[which]) return std::nullopt;
+    row_request request{.stage = what, .pinned = row.chosen[which], .budget = turn.count()};
     // The tuner's luck is no regression.
     if (which == 1) request.preferred = row.chosen[0];
-    auto outcome = sides_[which].ask(request);
-    row.unmeasured[which] = std::move(outcome.unmeasured);
+    auto outcome = scheduler_.ask(at, which, request);
+    if (outcome.bad_input) throw input_error(outcome.unmeasured.value().reason);
+    if (outcome.unmeasured) row.unmeasured[which] = std::move(outcome.unmeasured);
     return std::move(outcome.measured);
   }
 
-  void run_row(ab_row& row) {
+  void run_row(std::size_t at) {
+    auto& row = rows_[at];
     // The base goes first only while it has its variant to choose.
     for (const auto which : std::exchange(row.tried, true) ? random_order() : std::array<std::size_t, 2>{0, 1}) {
-      if (const auto held = ask(row, which, step::hold)) row.chosen[which] = held->chosen;
+      if (const auto held = ask(at, which, step::hold)) row.chosen[which] = held->chosen;
     }
     std::array<turn_times, 2> times;
     const auto start = host_clock::now();
     for (std::size_t turns = 0;
          row.comparable() && turns < most_turns && (turns < fewest_turns || since(start) < all_turns); ++turns) {
       for (const auto which : random_order()) {
-        const auto taken = ask(row, which, step::take_turn);
+        const auto taken = ask(at, which, step::take_turn);
         if (!taken) break;
-        times[which].event.push_back(taken->event_timed ? taken->event_time : std::nullopt);
+        times[which].event.push_back(taken->event_timed ? std::optional(taken->meaningful(taken->real_time()))
+                                                        : std::nullopt);
         times[which].host.push_back(taken->host_time);
       }
     }
     for (const auto which : random_order()) {
-      if (const auto closed = ask(row, which, step::close))
+      if (const auto closed = ask(at, which, step::close))
         row.event_timed[which] = row.event_timed[which] && closed->event_timed;
     }
-    if (!row.comparable()) return;
+    if (!row.comparable() || scheduler_.given_up()) return;
     row.by_events.add(times[0].event, times[1].event);
     row.by_host.add(times[0].host, times[1].host);
     if (share_of_look(row.figures().log_ratios.size(), false) == 0) return;
@@ -213,10 +210,9 @@ class ab_gate {
   }
 
   const options& given_;
-  std::array<ab_participant, 2> sides_;
   std::vector<ab_row> rows_;
-  double in_common_ = 0;
-  int deaths_ = 0;
+  scheduler scheduler_;
+  double in_common_;
   seconds elapsed_{};
   std::mt19937 random_{std::random_device{}()};
 };

@@ -61,10 +61,10 @@ exit_code check_command(const options& given) {
     supervisor_job job{
         how,  device, catalog_fingerprint(catalog),
         rows, 1,      {.stage = row_request::step::check, .show = given.show, .exhaustive = given.exhaustive}};
-    job.review = [&](const row& subject, row_outcome& outcome) {
-      if (!outcome.shown.empty()) shown[subject.name()] = outcome.shown;
+    job.review = [&](const scheduled_row& subject, row_outcome& outcome) {
+      if (!outcome.shown.empty()) shown[subject.name] = outcome.shown;
       if (const auto findings = oclgrind ? oclgrind->take_findings() : ""; !findings.empty())
-        outcome = without_result(subject.name(), status::wrong, findings);
+        outcome = without_result(subject.name, status::wrong, findings);
       passed_any = passed_any || outcome.measured;
     };
     const auto outcome = supervise(job, std::move(found.finder));

@@ -102,7 +102,7 @@ void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw)
   command.add_option("-o,--out", raw.out, "A directory (results), or a .json file for one device")->type_name("PATH");
   add_choice(command, "--format,--benchmark_format", parsed.format, formats, "What goes to standard output");
   command.add_option("--label", parsed.label, "A text to store with the results, such as a commit");
-  command.add_flag("--ranking", parsed.ranking, "Show and store the time of every variant that the tuner tried");
+  command.add_flag("--ranking", parsed.ranking, "Search in full, and show and store the time of every variant tried");
   command.add_flag("--samples", parsed.samples, "Store the time of every sample");
   command.add_option("--pin", parsed.pin, "Take the variants of this earlier run in place of tuning")
       ->type_name("PATH");

@@ -41,11 +41,9 @@ std::string file_name(const run_result& run) {
                      run.device.device_index, word(run.device.name));
 }
 
-row_request request_for(const options& given, std::size_t rows) {
+row_request request_for(const options& given) {
   row_request request;
   request.exhaustive = given.exhaustive;
-  // The fewer the rows, the more time each can have.
-  request.budget = std::clamp(0.4 / static_cast<double>(rows), 0.002, 0.05);
   request.min_time = given.min_time.count();
   request.min_samples = given.min_samples;
   request.keep_samples = given.samples;
@@ -91,23 +89,48 @@ std::string render(const run_result& run, run_format format, bool first) {
   return format == run_format::csv ? csv_table(run, first) : (first ? "" : "\n") + console_table(run);
 }
 
-/// `unable` if the results could not be saved. They then go to standard error, so that the run is not lost.
-exit_code save(const options& given, const run_result& run) {
-  const auto text = to_json_text(run);
-  try {
-    if (!given.benchmark_out.empty()) replace_file(given.benchmark_out, render(run, given.benchmark_out_format, true));
-    if (names_a_file(given.out)) replace_file(given.out, text);
-    if (!given.out.empty())
-      spdlog::info(
-          "wrote {}",
-          printable((names_a_file(given.out) ? given.out : create_file(given.out / file_name(run), text)).string()));
-    return exit_code::fine;
-  } catch (const std::runtime_error& error) {
-    spdlog::error("{}; the results follow", printable(error.what()));
-    std::fputs(text.c_str(), stderr);
-    return exit_code::unable;
+/// One device's files. They are written after each round, so that a run that is killed keeps its finished rounds.
+class result_files {
+ public:
+  explicit result_files(const options& given) : given_(given) {
+    if (names_a_file(given.out)) path_ = given.out;
   }
-}
+
+  /// Whatever keeps it from being written shows at the end, if it lasts.
+  void checkpoint(const run_result& run) {
+    try {
+      write(run, false);
+    } catch (const std::runtime_error& error) {
+      spdlog::debug("{}", printable(error.what()));
+    }
+  }
+
+  /// `unable` if the results could not be saved. They then go to standard error, so that the run is not lost.
+  exit_code save(const run_result& run) {
+    try {
+      write(run, true);
+      if (!path_.empty()) spdlog::info("wrote {}", printable(path_.string()));
+      return exit_code::fine;
+    } catch (const std::runtime_error& error) {
+      spdlog::error("{}; the results follow", printable(error.what()));
+      std::fputs(to_json_text(run).c_str(), stderr);
+      return exit_code::unable;
+    }
+  }
+
+ private:
+  void write(const run_result& run, bool last) {
+    // What has gone into a pipe cannot be replaced.
+    const auto wanted = [&](const fs::path& path) { return !path.empty() && (last || !is_stream(path)); };
+    if (wanted(given_.benchmark_out))
+      replace_file(given_.benchmark_out, render(run, given_.benchmark_out_format, true));
+    if (wanted(path_)) replace_file(path_, to_json_text(run));
+    if (path_.empty() && !given_.out.empty()) path_ = create_file(given_.out / file_name(run), to_json_text(run));
+  }
+
+  const options& given_;
+  fs::path path_;
+};
 
 }  // namespace
 
@@ -128,15 +151,31 @@ exit_code run_command(const options& given) {
   std::string summaries;
   for (const auto& device : targets) {
     const auto date = utc_now("%Y-%m-%dT%H:%M:%S+00:00");
-    const auto outcome = supervise({how, device, catalog_fingerprint(rows), rows, given.rounds,
-                                    request_for(given, rows.size()), baseline_for(baselines, device.info)},
-                                   std::move(found.finder));
-    auto run = assemble(given, device.info, outcome);
-    run.date = date;
-    run.host = host;
-    run.duration = load.elapsed().count();
-    run.other_load = load.other_load();
-    const auto saved = save(given, run);
+    const auto run_of = [&](const supervision& outcome) {
+      auto run = assemble(given, device.info, outcome);
+      run.date = date;
+      run.host = host;
+      run.duration = load.elapsed().count();
+      run.other_load = load.other_load();
+      return run;
+    };
+    result_files files(given);
+    supervisor_job job{how,
+                       device,
+                       catalog_fingerprint(rows),
+                       rows,
+                       given.rounds,
+                       request_for(given),
+                       baseline_for(baselines, device.info),
+                       given.ranking};
+    job.checkpoint = [&](const supervision& so_far) {
+      auto run = run_of(so_far);
+      run.complete = false;
+      files.checkpoint(run);
+    };
+    const auto outcome = supervise(job, std::move(found.finder));
+    const auto run = run_of(outcome);
+    const auto saved = files.save(run);
     const auto shown = print(render(run, given.format, summaries.empty()));
     summaries += (summaries.empty() ? "" : "\n") + summary(run);
     measured_any = measured_any || !run.rows.empty();

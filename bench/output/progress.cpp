@@ -15,10 +15,8 @@ constexpr seconds shortest_frame{0.1};
 
 }  // namespace
 
-progress_bar::progress_bar(std::string title, std::size_t steps)
-    : title_(std::move(title)),
-      steps_(steps),
-      visible_(isatty(STDERR_FILENO) != 0 && !spdlog::should_log(spdlog::level::debug)) {}
+progress_bar::progress_bar(std::string title)
+    : title_(std::move(title)), visible_(isatty(STDERR_FILENO) != 0 && !spdlog::should_log(spdlog::level::debug)) {}
 
 progress_bar::~progress_bar() {
   if (visible_) std::fputs("\r\033[K", stderr);

@@ -34,4 +34,10 @@ exit_code publish(const gate_options& given, const std::function<std::string(rep
   return shown;
 }
 
+void publish_draft(const gate_options& given, const std::function<std::string(report_format)>& render) {
+  for (const auto& path : given.out) {
+    if (!is_stream(path)) replace_file(path, render(format_of(path)));
+  }
+}
+
 }  // namespace clgauge::cli

@@ -13,4 +13,7 @@ void require_report_files(const gate_options& given);
 
 exit_code publish(const gate_options& given, const std::function<std::string(report_format)>& render);
 
+/// Only to those files that a later report can replace.
+void publish_draft(const gate_options& given, const std::function<std::string(report_format)>& render);
+
 }  // namespace clgauge::cli

@@ -37,6 +37,7 @@ std::string remarks(const measurement& row, footnotes& notes) {
   if (!row.event_timed)
     parts.push_back(row.timer_reason.empty() ? "host-timed" : "host-timed " + notes.mark(row.timer_reason));
   if (row.unstable()) parts.emplace_back("unstable");
+  if (row.negligible()) parts.emplace_back("too short to time");
   if (!row.label.empty()) parts.push_back(row.label);
   if (!row.per.empty()) parts.push_back("per " + row.per);
   if (row.fits_cache) parts.emplace_back("fits cache");
@@ -54,6 +55,31 @@ std::string remarks(const measurement& row, footnotes& notes) {
       parts.push_back(fmt::format("{} {}", phase, format_nanoseconds(row.phases.at(phase))));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string uncertainty_of(const measurement& row) {
+  if (row.iterations == 1) return "?";
+  const double percent = row.uncertainty() * 100;
+  return percent < 999.5 ? fmt::format("{:.{}f}%", percent, percent < 9.95 ? 1 : 0) : ">999%";
+}
+
+cells line_of(const measurement& row, footnotes& notes) {
+  const auto host = format_nanoseconds(row.host_time);
+  if (row.negligible())
+    return {row.name,
+            "<" + format_nanoseconds(row.shortest_meaningful()),
+            host,
+            "",
+            rate_of(row, row.host_time),
+            "",
+            remarks(row, notes)};
+  return {row.name,
+          row.event_time ? format_nanoseconds(*row.event_time) : "-",
+          host,
+          rate_of(row, row.real_time()),
+          rate_of(row, row.host_time),
+          uncertainty_of(row),
+          remarks(row, notes)};
 }
 
 std::string ranking_of(const measurement& row) {
@@ -98,12 +124,7 @@ std::string console_table(const run_result& run) {
   footnotes notes;
   std::string rankings;
   for (const auto& row : run.rows) {
-    lines.push_back({row.name, row.event_time ? format_nanoseconds(*row.event_time) : "-",
-                     format_nanoseconds(row.host_time), rate_of(row, row.real_time()), rate_of(row, row.host_time),
-                     row.uncertainty() < 9.995
-                         ? fmt::format("{:.{}f}%", row.uncertainty() * 100, row.uncertainty() < 0.0995 ? 1 : 0)
-                         : ">999%",
-                     remarks(row, notes)});
+    lines.push_back(line_of(row, notes));
     rankings += ranking_of(row);
   }
   auto text = heading(run.device) + "\n\n";

@@ -133,14 +133,22 @@ std::string as_junit(std::span<const comparison> devices, bool strict) {
   return text + "</testsuites>\n";
 }
 
-}  // namespace
-
-exit_code report_verdicts(std::span<const comparison> devices, const gate_options& given) {
+std::string render(std::span<const comparison> devices, bool strict, report_format format) {
   const std::map<report_format, decltype(&as_text)> renderers{{report_format::text, as_text},
                                                               {report_format::markdown, as_markdown},
                                                               {report_format::json, as_json},
                                                               {report_format::junit, as_junit}};
-  const auto shown = publish(given, [&](report_format format) { return renderers.at(format)(devices, given.strict); });
+  return renderers.at(format)(devices, strict);
+}
+
+}  // namespace
+
+void checkpoint_verdicts(const comparison& device, const gate_options& given) {
+  publish_draft(given, [&](report_format format) { return render({&device, 1}, given.strict, format); });
+}
+
+exit_code report_verdicts(std::span<const comparison> devices, const gate_options& given) {
+  const auto shown = publish(given, [&](report_format format) { return render(devices, given.strict, format); });
   return std::max(shown, passes(devices, given.strict) ? exit_code::fine : exit_code::bad_result);
 }
 

@@ -12,4 +12,7 @@ namespace clgauge::cli {
 /// Prints the report, and writes each --out.
 exit_code report_verdicts(std::span<const comparison> devices, const gate_options& given);
 
+/// Writes the verdicts so far to the --out files, so that a gate that is killed leaves them.
+void checkpoint_verdicts(const comparison& device, const gate_options& given);
+
 }  // namespace clgauge::cli

@@ -21,29 +21,13 @@ ab_participant ab_participant::of(std::string_view option, const std::string& co
       throw input_error(fmt::format("it selects {} devices; choose one with --device", targets.size()));
     worker_pool workers(how, targets.front(), asked.catalog);
     workers.add_spare(std::move(found.finder));
-    wanted.apply(asked.rows, std::identity());
+    wanted.apply(asked.rows, &scheduled_row::name);
     return {std::move(asked.rows), std::move(workers)};
   } catch (const process_lost& lost) {
     throw input_error(fmt::format("{}: '{}' did not start a working clgauge: {}", option, command, lost.what()));
   } catch (const std::runtime_error& error) {
     throw input_error(fmt::format("{}: {}", option, error.what()));
   }
-}
-
-void ab_participant::open() {
-  failure_ = failure_in([&] { workers_.open(); });
-}
-
-void ab_participant::begin() {
-  if (!failure_) failure_ = failure_in([&] { workers_.begin(); });
-}
-
-row_outcome ab_participant::ask(const row_request& request) {
-  row_outcome outcome;
-  if (!failure_) failure_ = failure_in([&] { outcome = workers_.run(request); });
-  if (failure_) outcome = failure_->of(request.name);
-  if (outcome.bad_input) throw input_error(outcome.unmeasured.value().reason);
-  return outcome;
 }
 
 }  // namespace clgauge::cli

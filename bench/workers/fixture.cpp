@@ -10,7 +10,7 @@ namespace {
 
 class sampling_fixture final : public benchmark::Fixture {
  public:
-  sampling_fixture(timed_steps& steps, std::exception_ptr& failure) : steps_(steps), failure_(failure) {
+  sampling_fixture(const timed_steps& steps, std::exception_ptr& failure) : steps_(steps), failure_(failure) {
     SetName("samples");
   }
 
@@ -34,7 +34,7 @@ class sampling_fixture final : public benchmark::Fixture {
   }
 
  private:
-  timed_steps& steps_;
+  const timed_steps& steps_;
   std::exception_ptr& failure_;
 };
 
@@ -61,7 +61,7 @@ struct cpu_time_reporter final : benchmark::BenchmarkReporter {
 
 }  // namespace
 
-seconds run_fixture(timed_steps& steps, std::size_t iterations) {
+seconds run_fixture(const timed_steps& steps, std::size_t iterations) {
   std::exception_ptr failure;
   auto fixture = std::make_unique<sampling_fixture>(steps, failure);
   // The count is fixed because the library's min_time counts manual time only: it would run a 0 ns event for ever.

@@ -6,6 +6,6 @@
 namespace clgauge::cli {
 
 /// A timing_loop.
-seconds run_fixture(timed_steps& steps, std::size_t iterations);
+seconds run_fixture(const timed_steps& steps, std::size_t iterations);
 
 }  // namespace clgauge::cli

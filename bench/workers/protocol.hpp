@@ -5,17 +5,23 @@
 // `ab` talks to workers of other builds, so a change that an older one would misread needs a new protocol_version.
 #pragma once
 
+#include "clgauge/base/digest.hpp"
 #include "clgauge/measure/request.hpp"
 #include "clgauge/measure/traits.hpp"
 #include "clgauge/results/json_fields.hpp"
+#include "workers/scheduled_row.hpp"
 
 namespace clgauge {
 
-inline constexpr int protocol_version = 1;
+inline constexpr int protocol_version = 2;
 
 CLGAUGE_JSON(platform_info, name, version, devices, problem)
-CLGAUGE_JSON(device_traits, fault, clock_fault, transfer_clock_fault, tick, roundtrip, steps_per_second, zero_copy)
-CLGAUGE_JSON(row_request, name, stage, show, exhaustive, pinned, preferred, budget, min_time, min_samples, keep_samples)
-CLGAUGE_JSON(row_outcome, measured, unmeasured, bad_input, shown)
+CLGAUGE_JSON(device_traits, fault, clock_fault, transfer_clock_fault, tick, roundtrip, steps_per_second, zero_copy,
+             runs_in_caller)
+CLGAUGE_JSON(row_request, name, stage, show, exhaustive, pinned, preferred, incumbent, challenger, budget, min_time,
+             min_samples, keep_samples)
+CLGAUGE_JSON(row_outcome, measured, unmeasured, bad_input, shown, longest_launch, visit_time)
+CLGAUGE_JSON(scheduled_row, name, family, kernel, size, ceiling, default_size)
+CLGAUGE_JSON(digest, low, high)
 
 }  // namespace clgauge

@@ -50,7 +50,7 @@ greeting remote_worker::greet() {
   if (reply.at("protocol") != protocol_version)
     throw input_error("it is a release of clgauge that this one cannot drive; use compare");
   return {reply.at("device").get<std::string>(), reply.at("catalog").get<std::string>(),
-          reply.at("rows").get<std::vector<std::string>>()};
+          reply.at("rows").get<std::vector<scheduled_row>>()};
 }
 
 void remote_worker::start_discovery() {
@@ -77,14 +77,18 @@ std::string remote_worker::kernel_template(const std::filesystem::path& target) 
 
 device_traits remote_worker::probe_device() { return call({{"op", "probe_device"}}).get<device_traits>(); }
 
-void remote_worker::begin(const std::string& catalog, const device_traits& traits,
-                          const verified_outputs::entries& passed) {
-  call({{"op", "begin"}, {"catalog", catalog}, {"traits", traits}, {"passed", passed}});
+void remote_worker::begin(const std::string& catalog, const device_traits& traits, const findings& found) {
+  call({{"op", "begin"},
+        {"catalog", catalog},
+        {"traits", traits},
+        {"passed", found.passed},
+        {"digests", found.digests}});
 }
 
-row_outcome remote_worker::run(const row_request& request, verified_outputs::entries& passed) {
+row_outcome remote_worker::run(const row_request& request, findings& found) {
   const auto reply = call({{"op", "row"}, {"row", request}});
-  passed.merge(reply.at("passed").get<verified_outputs::entries>());
+  found.passed.merge(reply.at("passed").get<memo<check_report>::entries>());
+  found.digests.merge(reply.at("digests").get<memo<digest>::entries>());
   return reply.at("outcome").get<row_outcome>();
 }
 

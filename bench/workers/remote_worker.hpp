@@ -2,12 +2,14 @@
 // worker throws input_error or std::runtime_error.
 #pragma once
 
+#include "clgauge/base/digest.hpp"
+#include "clgauge/base/memo.hpp"
 #include "clgauge/measure/request.hpp"
 #include "clgauge/measure/traits.hpp"
 #include "clgauge/platform/process.hpp"
 #include "clgauge/results/json.hpp"
-#include "clgauge/verify/verified_outputs.hpp"
 #include "commands/options.hpp"
+#include "workers/scheduled_row.hpp"
 
 namespace clgauge::cli {
 
@@ -24,7 +26,13 @@ struct launcher {
 struct greeting {
   std::string device;
   std::string catalog;
-  std::vector<std::string> rows;
+  std::vector<scheduled_row> rows;
+};
+
+/// What workers have found out, and later ones need not.
+struct findings {
+  memo<check_report>::entries passed;
+  memo<digest>::entries digests;
 };
 
 class remote_worker {
@@ -42,9 +50,9 @@ class remote_worker {
   std::string kernel_template(const std::filesystem::path& target);
   device_traits probe_device();
   /// Gets ready for rows, with what earlier workers found.
-  void begin(const std::string& catalog, const device_traits& traits, const verified_outputs::entries& passed);
-  /// Adds the outputs that passed to `passed`.
-  row_outcome run(const row_request& request, verified_outputs::entries& passed);
+  void begin(const std::string& catalog, const device_traits& traits, const findings& found);
+  /// Adds to `found`.
+  row_outcome run(const row_request& request, findings& found);
 
  private:
   json call(const json& request);

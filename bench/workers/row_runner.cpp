@@ -23,17 +23,14 @@ struct out_of_memory : unsupported {
 
 row_runner::row_runner(workbench& bench, const device_traits& traits, const timing_loop& loop,
                        const std::function<void(const std::string&)>& announce)
-    : bench_(bench),
-      traits_(traits),
-      loop_(loop),
-      announce_(announce),
-      tuner_(bench, loop, traits.clock_fault.empty(), announce) {
+    : bench_(bench), tools_(bench, traits, loop), announce_(announce), tuner_(tools_, announce) {
   bench.facts = facts_of(bench.device.info(), traits);
   bench.zero_copy = traits.zero_copy;
+  bench.device.uses_checksums = !bench.device.info().unified_memory && !bench.facts.slow;
 }
 
 void row_runner::require_feasible(const row& subject) const {
-  const seconds launch(static_cast<double>(subject.size) * steps_per_element / traits_.steps_per_second);
+  const seconds launch(static_cast<double>(subject.size) * steps_per_element / tools_.traits.steps_per_second);
   if (bench_.facts.slow && subject.default_size && subject.kernel && launch > longest_default_launch) {
     throw unsupported(
         fmt::format("a launch would take about {} on this device; name the size with --sizes to run it all the same",
@@ -43,22 +40,29 @@ void row_runner::require_feasible(const row& subject) const {
 
 void row_runner::open(const row& subject, const row_request& request) {
   held_.reset();
-  if (!traits_.fault.empty()) throw std::runtime_error(traits_.fault);
-  auto choice = request.pinned ? tuner::choice{*request.pinned, std::nullopt}
-                               : tuner_.choose(subject, request.exhaustive, request.preferred);
-  announce_(to_string(choice.chosen));
-  held_.emplace(bench_, traits_, loop_, subject, std::move(choice));
+  if (!tools_.traits.fault.empty()) throw std::runtime_error(tools_.traits.fault);
+  choice_ = request.pinned ? tuner::choice{*request.pinned, std::nullopt} : tuner_.choose(subject, request);
+  announce_(to_string(choice_.chosen));
+  bench_.cache.take_used_keys();
+  held_.emplace(tools_, subject, choice_.chosen);
 }
 
-measurement row_runner::advance(const row& subject, const row_request& request) {
+row_outcome row_runner::advance(const row& subject, const row_request& request) {
   using step = row_request::step;
-  if (request.stage == step::take_turn) return held_.value().take_turn(seconds(request.budget));
+  if (request.stage == step::take_turn) return {held_.value().take_turn(seconds(request.budget))};
+  if (request.stage == step::revisit &&
+      !(buffers_.contains(request.name) && bench_.cache.has_all(buffers_[request.name])))
+    return {};
   if (request.stage != step::close) open(subject, request);
-  if (request.stage == step::hold) return {.name = subject.name(), .chosen = held_.value().chosen()};
+  if (request.stage == step::hold) return {measurement{.name = subject.name(), .chosen = choice_.chosen}};
+  const auto start = host_clock::now();
   auto row = request.stage == step::close ? held_.value().close() : held_.value().measure(request);
   held_.reset();
-  if (!subject.tuned && row.event_timed) tuner_.note_plain(subject, row.real_time() * 1e-9);
-  return row;
+  row.tuning = choice_.report;
+  buffers_[request.name] = bench_.cache.take_used_keys();
+  if (!subject.tuned && row.summary == statistic::lower_quartile) tuner_.note_plain(subject, row.real_time() * 1e-9);
+  // The opening check is left out, since the first one builds and computes references. It adds about half.
+  return {.measured = std::move(row), .visit_time = 1.5 * since(start).count()};
 }
 
 row_outcome row_runner::check(const row& subject, const row_request& request) {
@@ -71,7 +75,7 @@ row_outcome row_runner::check(const row& subject, const row_request& request) {
     announce_(to_string(candidate));
     try {
       const auto made = subject.make(bench_, candidate);
-      sampler taker(bench_, *made, loop_, false, false);
+      sampler taker(tools_, *made, false);
       // Twice, with different poison: an integer that was never written could equal one of them.
       if (bench_.device.guard_zones()) taker.check();
       const auto report = taker.check();
@@ -92,7 +96,11 @@ row_outcome row_runner::check(const row& subject, const row_request& request) {
 row_outcome row_runner::attempt(const row& subject, const row_request& request) {
   try {
     require_feasible(subject);
-    return request.stage == row_request::step::check ? check(subject, request) : row_outcome{advance(subject, request)};
+    bench_.longest_launch = {};
+    auto outcome = request.stage == row_request::step::check ? check(subject, request) : advance(subject, request);
+    if (outcome.measured && !request.keep_samples) outcome.measured->samples.clear();
+    outcome.longest_launch = bench_.longest_launch.count();
+    return outcome;
   } catch (const std::bad_alloc&) {
     throw out_of_memory("the host ran out of memory");
   } catch (const compute::opencl_error& error) {

@@ -1,8 +1,11 @@
 // Takes rows through tuning, checking and sampling on one open device. Here exceptions become outcomes.
 #pragma once
 
+#include <set>
+
 #include "clgauge/measure/request.hpp"
 #include "clgauge/measure/row_measurement.hpp"
+#include "clgauge/tune/tuner.hpp"
 
 namespace clgauge {
 
@@ -18,14 +21,16 @@ class row_runner {
   row_outcome attempt(const row& subject, const row_request& request);
   row_outcome check(const row& subject, const row_request& request);
   void open(const row& subject, const row_request& request);
-  measurement advance(const row& subject, const row_request& request);
+  row_outcome advance(const row& subject, const row_request& request);
 
   workbench& bench_;
-  device_traits traits_;
-  const timing_loop& loop_;
+  timing_tools tools_;
   std::function<void(const std::string&)> announce_;
   tuner tuner_;
+  tuner::choice choice_;
   std::optional<row_measurement> held_;
+  /// For each row that has been visited, the keys of its buffers in the cache.
+  std::map<std::string, std::set<std::string>> buffers_;
 };
 
 }  // namespace clgauge

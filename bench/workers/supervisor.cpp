@@ -3,23 +3,22 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/measure/visit_planner.hpp"
+#include "clgauge/tune/variant_cache.hpp"
 #include "output/progress.hpp"
-#include "workers/worker_pool.hpp"
+#include "workers/scheduler.hpp"
 
 namespace clgauge::cli {
 namespace {
 
-/// The device is given up when its losses since the last good row add up to this. A hang costs a whole timeout, and
-/// so counts for more than a crash.
-constexpr int most_losses = 6;
-constexpr int hang_weight = 2;
-/// After this many hangs, a kernel's other sizes are not tried.
-constexpr int most_hangs_of_a_family = 2;
-constexpr std::size_t most_spares = 2;
+using step = row_request::step;
+
+/// The time in each round for visits beyond each row's first: this much for each row, up to the second figure.
+constexpr seconds revisits_of_a_row{0.15};
+constexpr seconds revisits_of_a_round{0.6};
 
 /// Gives this outcome to each row that has none yet.
 void mark_the_rest(supervision& result, const std::vector<row>& rows, status outcome, const std::string& reason) {
@@ -30,113 +29,122 @@ void mark_the_rest(supervision& result, const std::vector<row>& rows, status out
   }
 }
 
+std::vector<worker_pool> pool_for(const supervisor_job& job, std::unique_ptr<remote_worker> first) {
+  std::vector<worker_pool> pools;
+  auto& only = pools.emplace_back(job.how, job.device, job.catalog);
+  only.add_spare(std::move(first));
+  only.expect_rounds(job.rounds);
+  return pools;
+}
+
 class supervisor {
  public:
   supervisor(const supervisor_job& job, std::unique_ptr<remote_worker> first)
       : job_(job),
-        workers_(job.how, job.device, job.catalog),
-        bar_(job.device.info.name, job.rounds * job.rows.size()) {
+        scheduler_(pool_for(job, std::move(first)), schedule_of(job.rows)),
+        planner_(job.rows.size()),
+        variants_(job.device.info),
+        bar_(job.device.info.name),
+        budget_(std::min(revisits_of_a_row * job.rows.size(), revisits_of_a_round)),
+        visits_(job.rows.size()) {
+    scheduler_.review = job.review;
     result_.rows.resize(job.rows.size());
-    workers_.add_spare(std::move(first));
   }
 
   supervision run() {
     try {
-      for (std::size_t round = 0; round < job_.rounds && losses_ < most_losses; ++round) run_round(round);
+      for (std::size_t round = 0; round < job_.rounds && !scheduler_.given_up(); ++round) {
+        if (round > 0) job_.checkpoint(result_);
+        run_round(round);
+        close_round();
+      }
     } catch (const interrupted&) {
+      close_round();
       result_.interrupted = true;
       mark_the_rest(result_, job_.rows, status::interrupted, "the run was stopped before this row");
     }
-    if (losses_ >= most_losses)
-      mark_the_rest(result_, job_.rows, last_loss_.outcome,
-                    "not tried: the device was given up after it kept failing, last with: " + last_loss_.reason);
+    if (const auto loss = scheduler_.given_up()) {
+      mark_the_rest(result_, job_.rows, loss->outcome,
+                    "not tried: the device was given up after it kept failing, last with: " + loss->reason);
+    }
     return std::move(result_);
   }
 
  private:
-  /// Rows of one size share their arrays, and smaller sizes start from the variant that a larger one found.
-  [[nodiscard]] std::vector<std::size_t> running_order() const {
-    std::vector<std::size_t> order(job_.rows.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) { return job_.rows[at].size; });
-    return order;
-  }
-
+  /// The rows come one after another, and between them those that came before are visited again.
   void run_round(std::size_t round) {
-    for (const auto at : running_order()) {
-      bar_.step(job_.rows[at].name());
-      if (!result_.rows[at].unmeasured && result_.rows[at].rounds.size() == round && losses_ < most_losses)
-        run_row(job_.rows[at], result_.rows[at]);
-    }
-    workers_.dismiss();
-  }
-
-  void count_loss(status outcome) { losses_ += outcome == status::timed_out ? hang_weight : 1; }
-
-  /// Loading a GPU's driver takes longer than measuring a row. So the workers of the next rounds do that while the
-  /// first one opens the device, and then sleep.
-  void start_worker() {
-    std::vector<std::unique_ptr<remote_worker>> later(
-        std::exchange(started_, true) ? 0 : std::min(job_.rounds - 1, most_spares));
-    for (auto& each : later) {
-      each = std::make_unique<remote_worker>(job_.how, job_.device.changes);
-      each->start_discovery();
-    }
-    workers_.start();
-    workers_.open();
-    for (auto& each : later) {
-      each->discover();
-      workers_.add_spare(std::move(each));
-    }
-    workers_.begin([&](status outcome) { count_loss(outcome); });
-  }
-
-  row_outcome ask(const row& subject, const row_history& history) {
-    if (hangs_[subject.family] >= most_hangs_of_a_family)
-      return without_result(subject.name(), status::timed_out, "not tried: it hung at other sizes");
-    auto request = job_.request;
-    request.name = subject.name();
-    if (const auto* earlier = job_.baseline != nullptr ? job_.baseline->find(request.name) : nullptr)
-      request.preferred = earlier->chosen;
-    if (!history.rounds.empty()) request.pinned = history.rounds.front().chosen;
-    row_outcome outcome;
-    const auto failure = failure_in([&] {
-      if (!workers_.has_worker()) start_worker();
-      outcome = workers_.run(request);
-      if (outcome.measured || outcome.unmeasured.value().outcome == status::wrong) losses_ = 0;
+    planner_.start_round();
+    revisiting_ = {};
+    scheduler_.run_round([&](std::size_t row, double share) {
+      bar_.show((static_cast<double>(round) + share) / static_cast<double>(job_.rounds), job_.rows[row].name());
+      revisit(0.9 * share);
+      visit(row, job_.request);
     });
-    if (!failure) return outcome;
-    if (failure->outcome == status::timed_out) ++hangs_[subject.family];
-    count_loss(failure->outcome);
-    last_loss_ = *failure;
-    return failure->of(request.name);
+    revisit(1);
+    spdlog::debug("further visits took {}", format_time(revisiting_));
   }
 
-  void run_row(const row& subject, row_history& history) {
-    const auto start = host_clock::now();
-    auto outcome = ask(subject, history);
-    spdlog::debug("{} took {}", printable(subject.name()), format_time(since(start)));
-    job_.review(subject, outcome);
-    result_.bad_input = result_.bad_input || outcome.bad_input;
-    const bool unsupported = outcome.unmeasured && outcome.unmeasured->outcome == status::unsupported;
-    // Whatever went wrong may have damaged the worker's memory or its context.
-    const bool suspect =
-        outcome.measured ? outcome.measured->tuning && !outcome.measured->tuning->rejected.empty() : !unsupported;
-    if (suspect) workers_.dismiss();
-    if (outcome.measured) {
-      history.rounds.push_back(std::move(*outcome.measured));
-    } else if (!unsupported || history.rounds.empty()) {
-      history.unmeasured = std::move(outcome.unmeasured);
+  /// Until that share of the round's budget is spent.
+  void revisit(double share) {
+    row_request request{.stage = step::revisit, .keep_samples = job_.request.keep_samples};
+    for (;;) {
+      const auto pass =
+          planner_.next_pass(share * budget_ - revisiting_, budget_ / std::min<std::size_t>(job_.rows.size(), 8));
+      if (pass.empty()) return;
+      const auto start = host_clock::now();
+      for (const auto row : pass) visit(row, request);
+      revisiting_ += since(start);
     }
+  }
+
+  void choose_variant(std::size_t row, row_request& request) const {
+    const auto& subject = job_.rows[row];
+    if (const auto& earlier = visits_[row].empty() ? result_.rows[row].rounds : visits_[row]; !earlier.empty()) {
+      request.pinned = earlier.front().chosen;
+      return;
+    }
+    if (const auto* stored = job_.baseline != nullptr ? job_.baseline->find(subject.name()) : nullptr)
+      request.preferred = stored->chosen;
+    request.incumbent = variants_.find(subject);
+    if (!job_.full_search) request.challenger = variants_.runs(subject);
+  }
+
+  void visit(std::size_t row, row_request request) {
+    choose_variant(row, request);
+    const auto start = host_clock::now();
+    auto outcome = scheduler_.ask(row, 0, request);
+    result_.bad_input = result_.bad_input || outcome.bad_input;
+    if (!outcome.measured) {
+      planner_.retire(row);
+      // A row that only now lacks the memory keeps what it has.
+      if (went_wrong(outcome.unmeasured) || (outcome.unmeasured && !request.pinned))
+        result_.rows[row].unmeasured = std::move(outcome.unmeasured);
+      return;
+    }
+    const auto& found = visits_[row].emplace_back(std::move(*outcome.measured));
+    if (request.stage == step::check) return;
+    if (found.tuning && found.tuning->tried > 0) variants_.remember(job_.rows[row], found.chosen);
+    planner_.record(row, found.meaningful(found.real_time()),
+                    request.stage == step::revisit ? since(start) : seconds(outcome.visit_time));
+  }
+
+  void close_round() {
+    scheduler_.end_round();
+    for (std::size_t row = 0; row < visits_.size(); ++row) {
+      const auto visits = std::exchange(visits_[row], {});
+      if (!visits.empty()) result_.rows[row].rounds.push_back(visits.size() > 1 ? merge_visits(visits) : visits[0]);
+    }
+    variants_.save();
   }
 
   const supervisor_job& job_;
-  worker_pool workers_;
-  bool started_ = false;
+  scheduler scheduler_;
+  visit_planner planner_;
+  variant_cache variants_;
   progress_bar bar_;
-  std::map<std::string, int> hangs_;
-  int losses_ = 0;
-  worker_failure last_loss_;
+  seconds budget_;
+  seconds revisiting_{};
+  std::vector<std::vector<measurement>> visits_;  ///< by row, in this round
   supervision result_;
 };
 

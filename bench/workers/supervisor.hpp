@@ -1,9 +1,10 @@
-// Takes one device through all rows and rounds. A worker that dies costs one row; a new one goes on with the rest.
+// Takes one device through the rounds of `run` or `check`. In a run, each row's visits are spread over each round.
 #pragma once
 
 #include <functional>
 
 #include "workers/inventory.hpp"
+#include "workers/scheduled_row.hpp"
 
 namespace clgauge::cli {
 
@@ -28,8 +29,12 @@ struct supervisor_job {
   row_request request;  ///< for every row; its name and variant are filled in
   /// An earlier run, whose variants are taken in place of tuning.
   const run_result* baseline = nullptr;
+  /// Whether a climb tries all neighbours of the last run's variant, and not just one.
+  bool full_search = false;
   /// Sees each outcome as it comes, and may overrule it.
-  std::function<void(const row&, row_outcome&)> review = [](const row&, row_outcome&) {};
+  std::function<void(const scheduled_row&, row_outcome&)> review = [](const scheduled_row&, row_outcome&) {};
+  /// Sees what there is after each round but the last.
+  std::function<void(const supervision&)> checkpoint = [](const supervision&) {};
 };
 
 /// `first` may be a worker that has not opened a device yet.

@@ -34,21 +34,21 @@ class server {
     if (op == "probe_device") return probe_device(bench_.value(), loop_);
     if (op == "begin") return begin(request);
     const auto wanted = request.at("row").get<row_request>();
-    const auto subject = std::ranges::find(rows_, wanted.name, &row::name);
+    const auto subject = rows_.find(wanted.name);
     if (subject == rows_.end()) throw input_error("a row's name is not valid UTF-8: " + wanted.name);
-    const auto outcome = runner_.value().run(*subject, wanted);
-    return {{"outcome", outcome}, {"passed", bench_.value().passed.take_new()}};
+    const auto outcome = runner_.value().run(subject->second, wanted);
+    return {{"outcome", outcome},
+            {"passed", bench_.value().passed.take_new()},
+            {"digests", device_.value().digests.take_new()}};
   }
 
  private:
   [[nodiscard]] json greet() const {
     const auto rows = chosen_rows(given_);
-    std::vector<std::string> names(rows.size());
-    std::ranges::transform(rows, names.begin(), &row::name);
     return {{"protocol", protocol_version},
             {"device", given_.device},
             {"catalog", catalog_fingerprint(rows)},
-            {"rows", names}};
+            {"rows", schedule_of(rows)}};
   }
 
   json open(const json& request) {
@@ -63,10 +63,12 @@ class server {
   }
 
   json begin(const json& request) {
-    rows_ = chosen_rows(given_);
-    if (request.at("catalog") != catalog_fingerprint(rows_))
+    const auto rows = chosen_rows(given_);
+    for (const auto& each : rows) rows_.emplace(each.name(), each);
+    if (request.at("catalog") != catalog_fingerprint(rows))
       throw input_error("a kernel file was changed during the run");
     bench_.value().passed.adopt(request.at("passed").get<verified_outputs::entries>());
+    device_.value().digests.adopt(request.at("digests").get<memo<digest>::entries>());
     runner_.emplace(bench_.value(), request.at("traits").get<device_traits>(), loop_,
                     [this](const std::string& doing) { beat(doing); });
     return nullptr;
@@ -84,7 +86,7 @@ class server {
   const options& given_;
   seconds timeout_;
   const timing_loop loop_ = run_fixture;
-  std::vector<row> rows_;
+  std::map<std::string, row> rows_;
   std::optional<session> device_;
   std::optional<workbench> bench_;
   std::optional<row_runner> runner_;

@@ -26,12 +26,19 @@ void worker_pool::start() {
   if (spares_.empty()) add_spare(std::make_unique<remote_worker>(how_, device_.changes));
   worker_ = std::move(spares_.back());
   spares_.pop_back();
+  for (; spares_wanted_ > 0; --spares_wanted_)
+    loading_.emplace_back(std::make_unique<remote_worker>(how_, device_.changes))->start_discovery();
 }
 
 void worker_pool::open() {
   // Whether or not the device opens, the last worker is gone by the end of this.
   const auto last = std::move(dismissed_);
+  auto loading = std::exchange(loading_, {});
   worker_ = open_target(how_, device_, std::move(worker_));
+  for (auto& each : loading) {
+    each->discover();
+    add_spare(std::move(each));
+  }
 }
 
 void worker_pool::begin(const std::function<void(status)>& on_loss) {
@@ -47,7 +54,7 @@ void worker_pool::begin(const std::function<void(status)>& on_loss) {
     spdlog::debug("clock tick {:.0f} ns, round trip {:.1f} µs, {:.3g} steps a second, zero-copy {}",
                   traits_->tick * 1e9, traits_->roundtrip * 1e6, traits_->steps_per_second, traits_->zero_copy);
   }
-  worker_->begin(catalog_, *traits_, passed_);
+  worker_->begin(catalog_, *traits_, findings_);
 }
 
 void worker_pool::dismiss() {

@@ -1,4 +1,4 @@
-// One device's workers, of which each takes over from the last: the device's traits, and the outputs that passed.
+// One device's workers, of which each takes over from the last: the device's traits, and its findings.
 #pragma once
 
 #include <functional>
@@ -14,19 +14,23 @@ class worker_pool {
   worker_pool(launcher how, target device, std::string catalog);
 
   [[nodiscard]] const device_info& device() const { return device_.info; }
+  [[nodiscard]] seconds timeout() const { return how_.timeout; }
   [[nodiscard]] bool has_worker() const { return worker_ != nullptr; }
 
   /// Keeps a worker that has not opened a device yet, if there is one, for a later `start`.
   void add_spare(std::unique_ptr<remote_worker> spare);
+  /// Loading a GPU's driver takes longer than measuring a row. So up to two workers for later rounds do that while the
+  /// first one opens the device, and then sleep.
+  void expect_rounds(std::size_t rounds) { spares_wanted_ = std::min<std::size_t>(rounds - 1, 2); }
 
   /// A fresh worker takes the place of the present one.
   void start();
-  /// Opens the device. It times nothing and starts no process, so any thread may call it beside another worker_pool's.
+  /// Opens the device. It times nothing and starts no process, so any thread may call it beside another pool's.
   void open();
-  /// Gets ready for rows. The first time, that surveys the device; a worker that dies of it is shown to `on_loss` and
+  /// Gets ready for rows. The first time, that probes the device; a worker that dies of it is shown to `on_loss` and
   /// replaced, and the rows go by the host's clock.
-  void begin(const std::function<void(status)>& on_loss = [](status) {});
-  row_outcome run(const row_request& request) { return worker_->run(request, passed_); }
+  void begin(const std::function<void(status)>& on_loss);
+  row_outcome run(const row_request& request) { return worker_->run(request, findings_); }
 
   /// A GPU's driver takes a while to clean up. That overlaps with the next worker's start, but with no sample.
   void dismiss();
@@ -35,10 +39,11 @@ class worker_pool {
   launcher how_;
   target device_;
   std::string catalog_;
-  std::vector<std::unique_ptr<remote_worker>> spares_;
+  std::vector<std::unique_ptr<remote_worker>> spares_, loading_;
+  std::size_t spares_wanted_ = 0;
   std::unique_ptr<remote_worker> worker_, dismissed_;
   std::optional<device_traits> traits_;
-  verified_outputs::entries passed_;
+  findings findings_;
 };
 
 /// A worker died, hung, or answered with an error.

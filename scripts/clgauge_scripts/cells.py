@@ -26,7 +26,9 @@ def value_of(row: Row, metric: str, unit: str) -> float:
 def speedup_of(row: Optional[Row], base: Optional[Row], metric: str = "rate") -> Optional[float]:
     if not (row and base and row.ok and base.ok):
         return None
-    return base.host_time / row.host_time if metric == "host_time" else row.speedup(base)
+    if metric == "host_time":
+        return base.host_time / row.host_time
+    return None if row.negligible_below or base.negligible_below else row.speedup(base)
 
 
 def _marks(row: Row) -> str:
@@ -35,8 +37,12 @@ def _marks(row: Row) -> str:
 
 def legend(rows: Iterable[Optional[Row]]) -> list[str]:
     """What the marks on these rows mean."""
-    used = {mark for row in rows if row for mark in _marks(row)}
-    return [f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in used]
+    measured = [row for row in rows if row and row.ok]
+    used = {mark for row in measured for mark in _marks(row)}
+    notes = [f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in used]
+    if len({row.method for row in measured}) > 1:
+        notes.append("† the files were timed by different methods, so a ratio between them is of the hosts' times")
+    return notes
 
 
 def readable(row: Optional[Row], metric: str = "rate") -> str:
@@ -46,7 +52,9 @@ def readable(row: Optional[Row], metric: str = "rate") -> str:
         return row.status
     unit = unit_of(row, metric)
     value = value_of(row, metric, unit)
-    if unit != "ns":
+    if row.negligible_below and metric != "host_time":
+        figure = f"<{format_time(row.negligible_below)}"
+    elif unit != "ns":
         figure = format_rate(value, unit)
     else:
         figure = format_time(value) + (f"/{row.per}" if row.per and row.rates else "")
@@ -57,4 +65,4 @@ def readable_ratio(row: Optional[Row], base: Optional[Row], metric: str = "rate"
     speedup = speedup_of(row, base, metric)
     if not (speedup and row and base):
         return "-"
-    return ("†" if row.clock_fault or base.clock_fault else "") + format_speedup(speedup)
+    return ("†" if row.clock_fault or not row.same_clock(base) else "") + format_speedup(speedup)

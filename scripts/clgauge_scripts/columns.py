@@ -79,6 +79,7 @@ def _titles(groups: list[list[Run]]) -> list[str]:
         lambda run: run.model.driver,
         lambda run: run.model.platform,
         lambda run: f"{run.model.compute_units} compute units",
+        lambda run: f"timing method {run.model.method}",
         lambda run: run.host,
         lambda run: run.address,
         lambda run: run.label,

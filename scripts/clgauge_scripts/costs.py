@@ -32,6 +32,11 @@ class KernelCosts:
     curves: dict[Measure, Curve] = field(default_factory=lambda: {measure: {} for measure in Measure})
     gaps: dict[Measure, str] = field(default_factory=dict)  # why a curve lacks a size
     faults: int = 0
+    method: int = 1
+
+    def comparable(self, other: "KernelCosts", measure: Measure) -> bool:
+        """Only the host's times mean the same by every timing method."""
+        return self.method == other.method or measure is not Measure.ALONE
 
     def offer(self, measure: Measure, size: int, cost: Cost) -> None:
         """The cheapest offer stays."""
@@ -85,6 +90,7 @@ class _Device:
                 self.moves[name.subject, name.way, name.cold][4 * name.size] = cost
 
     def add_kernel(self, kernel: KernelCosts, name: Name, row: Row) -> None:
+        kernel.method = row.method
         if row.clock_fault:
             kernel.gaps[Measure.ALONE] = "a clock failed its audit"
         else:

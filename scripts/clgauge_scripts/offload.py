@@ -73,6 +73,8 @@ def answer(rival: Curve, base: Curve) -> Answer:
 
 
 def _explained(rival: KernelCosts, base: KernelCosts, measure: Measure) -> Answer:
+    if not rival.comparable(base, measure):
+        return Answer("not measured", remark="the files were timed by different methods; measure again")
     found = answer(rival.curves[measure], base.curves[measure])
     if rival.faults or base.faults:
         return found._replace(remark="but some of its rows failed" if found.size else "its rows failed")

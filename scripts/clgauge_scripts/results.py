@@ -1,8 +1,9 @@
 """Result files: the only Python that knows their format. Times are in nanoseconds."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, Mapping, NamedTuple, Optional
+from typing import Any, Callable, Mapping, NamedTuple, Optional
 
 from .names import parse
 
@@ -24,6 +25,8 @@ class Row(NamedTuple):
     timer: str = ""
     clock_fault: str = ""
     unstable: bool = False
+    negligible_below: float = 0.0  # set if the time is too short to mean anything
+    method: int = 1  # by which it was timed
     failed_elsewhere: bool = False  # in another run of its group
     label: str = ""
     per: str = ""
@@ -46,10 +49,15 @@ class Row(NamedTuple):
         """Bytes are the rate to show unless the row does several operations for each of them."""
         return max(self.rates, key=lambda unit: self.rates[unit] * (4 if unit == "B/s" else 1), default="")
 
+    def same_clock(self, other: "Row") -> bool:
+        """A time by the host, from a device whose clock failed, is not held against an event's. Nor are the times of
+        two methods held against each other."""
+        return bool(self.clock_fault) == bool(other.clock_fault) and self.method == other.method
+
     def speedup(self, base: "Row") -> float:
-        """A time by the host, from a device whose clock failed, is not held against an event's."""
-        same_clock = bool(self.clock_fault) == bool(base.clock_fault)
-        return base.time / self.time if same_clock else base.host_time / self.host_time
+        if not self.same_clock(base):
+            return base.host_time / self.host_time
+        return max(base.time, base.negligible_below) / max(self.time, self.negligible_below)
 
 
 class Model(NamedTuple):
@@ -60,6 +68,7 @@ class Model(NamedTuple):
     driver: str
     type: str
     compute_units: int
+    method: int  # runs that were timed differently are not pooled
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,13 +107,13 @@ def require_format(version: Any, newest: int) -> None:
         raise ValueError(f"it has format {version}, which needs a newer clgauge")
 
 
-def _measured(entry: dict[str, Any]) -> Row:
+def _measured(entry: dict[str, Any], method: int) -> Row:
     name, scale, work = str(entry["name"]), NANOSECONDS[entry["time_unit"]], entry.get("work", {})
     time = positive(entry["real_time"], "real_time", name)
     low, high = entry.get("interval", (time, time))
     units = ("bytes_per_second", "B/s"), ("flops_per_second", "FLOP/s"), ("ops_per_second", "OP/s")
     winner = entry.get("variant", {}) if parse(name).way == "tuned" else {}
-    arrays = None
+    arrays, bound = None, "negligible_below"
     if "outputs" in work:
         inputs = [positive(size, "an input", name) for size in work.get("inputs", [])]
         arrays = inputs, [positive(size, "an output", name) for size in work["outputs"]]
@@ -119,6 +128,8 @@ def _measured(entry: dict[str, Any]) -> Row:
         timer=str(entry.get("timer", "")),
         clock_fault=str(entry.get("timer_reason", "")),
         unstable=bool(entry.get("unstable")),
+        negligible_below=positive(entry[bound], bound, name) * scale if bound in entry else 0.0,
+        method=method,
         label=str(entry.get("label", "")),
         per=str(entry.get("per", "")),
         variant=" ".join(f"{key}={value}" for key, value in winner.items()),
@@ -141,7 +152,9 @@ def read_run(path: Path, document: dict[str, Any]) -> Run:
     own, device = context["clgauge"], context["device"]
     require_format(own["format"], NEWEST_FORMAT)
     rows: dict[str, Row] = {}
-    for entries, read in (document["benchmarks"], _measured), (document.get("unmeasured", []), _unmeasured):
+    method = int(own.get("method", 1))
+    readers: list[Callable[[dict[str, Any]], Row]] = [partial(_measured, method=method), _unmeasured]
+    for entries, read in zip((document["benchmarks"], document.get("unmeasured", [])), readers):
         for entry in entries:
             name = str(entry["name"])
             if name in rows:
@@ -155,6 +168,7 @@ def read_run(path: Path, document: dict[str, Any]) -> Run:
             driver=str(device["driver"]),
             type=str(device.get("type", "")),
             compute_units=int(device.get("compute_units", 0)),
+            method=method,
         ),
         platform_index=int(device.get("platform_index", 0)),
         device_index=int(device.get("device_index", 0)),

@@ -1,4 +1,5 @@
 import gc
+import os
 import signal
 import sys
 from pathlib import Path
@@ -12,6 +13,16 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "scripts"))
 @pytest.fixture(autouse=True)
 def in_empty_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def without_remembered_variants(tmp_path_factory, monkeypatch):
+    """Other programs keep their caches, which are slow to fill."""
+    usual, own = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"), tmp_path_factory.mktemp("cache")
+    for name in "pocl", "mesa_shader_cache", "matplotlib", "fontconfig":
+        (usual / name).mkdir(parents=True, exist_ok=True)
+        (own / name).symlink_to(usual / name)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(own))
 
 
 @pytest.fixture(autouse=True)

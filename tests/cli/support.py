@@ -82,6 +82,10 @@ def times_fired():
     return len(log.read_text().splitlines()) if log.exists() else 0
 
 
+def all_fired(names):
+    return set(Path("fault.log").read_text().split()) == set(names.split("+"))
+
+
 def vendors(*names, **extra):
     """A directory with those of the system's drivers, and with further entries."""
     directory = Path("vendors").resolve()

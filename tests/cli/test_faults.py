@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import clgauge, fault, measure, times_fired, vendors
+from support import all_fired, clgauge, fault, measure, times_fired, vendors
 
 KERNEL, OTHER, WRITE = "kernel/mul/plain/65536", "kernel/add/plain/65536", "transfer/write/pinned/65536"
 
@@ -15,7 +15,7 @@ def measure_with(name, *rows, kernel="", code=1, arguments=(), **options):
     result = measure(
         "--filter", f"^({'|'.join(rows)})$", "--sizes", sizes, *arguments, code=code, **fault(name, kernel), **options
     )
-    assert times_fired() > 0
+    assert all_fired(name)
     return result
 
 
@@ -88,6 +88,8 @@ def test_a_driver_that_calls_everything_complete_gets_no_numbers():
         ("drops_launches", "wrong", "65536 of 65536 elements"),
         ("drops_later_launches", "wrong", "a timed run left"),
         ("drops_one_timed_launch", "wrong", "a timed run left"),
+        ("drops_a_launch_within_a_train", "wrong", "a timed run left"),
+        ("wrong_in_a_later_visit", "wrong", "from index 10"),
         ("launches_half", "wrong", "from index 32768"),
         ("one_wrong_bit", "wrong", "1 of 65536 elements of c are wrong, from index 10"),
         ("wrong_after_some_launches", "wrong", "from index 10"),
@@ -244,3 +246,21 @@ def test_the_paths_for_a_separate_memory():
     ]
     result = measure_with("separate_memory", *rows, code=0)
     assert result.statuses == {} and [result.rows[row]["timer"] for row in rows[:2]] == ["host", "event"]
+
+
+@pytest.mark.parametrize(
+    "name, reason",
+    [
+        ("wrong_after_some_launches", "from index 10"),
+        ("changes_an_input", "the input a was changed"),
+        ("drops_a_launch_within_a_train", "a timed run left"),
+    ],
+)
+def test_a_separate_memory_is_checked_as_strictly(name, reason):
+    result = measure_with(f"separate_memory+{name}", KERNEL, kernel="mul", rounds=2)
+    assert result.statuses == {KERNEL: "wrong"} and reason in result.unmeasured[KERNEL]["reason"]
+
+
+@pytest.mark.parametrize("name", ["drops_launches", "drops_later_launches"])
+def test_a_broken_checksum_kernel_costs_no_row(name):
+    assert KERNEL in measure_with(f"separate_memory+{name}", KERNEL, kernel="checksum", code=0).rows

@@ -94,7 +94,7 @@ def test_ab_goes_on_after_a_crash_with_both_sides_on_one_variant():
 def test_ab_gives_up_on_a_side_that_keeps_dying():
     broken = with_fault("context_crashes")
     rows = gate("ab", "--base", PROGRAM, "--new", f"{broken} {PROGRAM}", "--filter", "/1024$", code=1)
-    assert times_fired() == 4 and {row["verdict"] for row in rows.values()} == {"crashed", "inconclusive"}
+    assert times_fired() == 6 and {row["verdict"] for row in rows.values()} == {"crashed", "inconclusive"}
 
 
 def test_ab_goes_by_the_hosts_clock_when_its_audit_crashes():
@@ -225,6 +225,52 @@ def test_compare_has_a_word_for_each_fate():
 def test_compare_never_holds_event_time_against_host_time():
     row = gate("compare", store("a.json", {"k": 100}), store("b.json", {"k": 600}, timer="host"))["k"]
     assert row["ratio"] == pytest.approx(1) and "timers differ" in row["note"]
+
+
+def retimed(path, name, method, day=1, factor=1):
+    """Method 2 reads a small kernel's event far lower, and its host time as before."""
+    document = json.loads(Path(store(path, {name: 1000 * factor / (1 if method == 1 else 4)}, day)).read_text())
+    document["benchmarks"][0]["host_time"] = 20000 * factor * (1.2 if method == 2 else 1)
+    if method > 1:
+        document["context"]["clgauge"]["method"] = method
+    Path(path).write_text(json.dumps(document))
+    return path
+
+
+def test_a_change_of_method_alone_makes_no_verdict_and_no_ratio():
+    for day in range(6):
+        retimed(f"old/{day}.json", "k", 1, day)
+    old, new = "old/0.json", retimed("new.json", "k", 2, 9)
+    for sides in ("old", new), (new, old):
+        row = gate("compare", *sides)["k"]
+        assert row["verdict"] == "same" and "methods differ" in row["note"] and 0.8 < row["ratio"] < 1.25
+    assert "timing method: 1 -> 2" in clgauge("compare", old, new).stdout
+    assert gate("compare", "old", retimed("slow.json", "k", 2, 9, factor=3), code=1)["k"]["verdict"] == "slower"
+    table = clgauge("tabulate", "old", new, "--baseline", old).stdout
+    assert "†0.83" in table and "timing method 2" in table and "different methods" in table and "Outlier" not in table
+
+    # Once the baseline has a run of the new method, that alone counts.
+    retimed("old/later.json", "k", 2, 8)
+    row = gate("compare", "old", new)["k"]
+    assert row["ratio"] == pytest.approx(1) and row["threshold"] == 0.05 and "methods" not in row["note"]
+
+
+def test_a_change_of_method_is_no_change_point():
+    noise = random.Random(2)
+    for day in range(30):
+        factor = math.exp(noise.gauss(0, 0.01)) * (1.3 if day >= 22 else 1)
+        retimed(f"runs/{day}.json", "k", 1 if day < 12 else 2, day, factor)
+    (change,) = json.loads(clgauge("history", "runs", "--format", "json").stdout)["changes"]
+    assert change["date"] == "2027-022" and change["ratio"] == pytest.approx(1.3, rel=0.03)
+
+
+def test_times_that_are_too_short_to_mean_anything_are_equal():
+    for day in range(12):
+        store(f"runs/{day}.json", {"k": 20 if day < 6 else 90}, day)
+    row = gate("compare", "runs/0.json", "runs/11.json")["k"]
+    assert row["ratio"] == 1 and "too short" in row["note"]
+    assert json.loads(clgauge("history", "runs", "--format", "json").stdout)["changes"] == []
+    assert gate("compare", "runs/0.json", store("long.json", {"k": 5000}), code=1)["k"]["verdict"] == "slower"
 
 
 def test_compare_joins_devices_by_name():

@@ -1,5 +1,6 @@
 """A run that is stopped, or cannot save, loses nothing and leaves nothing behind."""
 
+import json
 import os
 import resource
 import signal
@@ -60,6 +61,36 @@ def test_killing_the_supervisor_kills_its_workers():
     assert not Path("result.json").exists()
 
 
+@pytest.mark.parametrize("out", ["result.json", "results"])
+def test_finished_rounds_survive_a_kill(out):
+    run = subprocess.Popen([PROGRAM, "--filter", "dispatch", "--rounds", "1000", "--out", out], env=environment())
+
+    def saved():
+        return [Result(path.read_text()) for path in Path().rglob("*.json")]
+
+    wait_until(lambda: any(len(result.rows["dispatch/launch"]["rounds"]) > 1 for result in saved()))
+    run.kill()
+    run.wait()
+    (result,) = saved()
+    assert result.context["clgauge"]["complete"] is False and len(result.rows) == 3
+
+
+def test_a_gate_that_is_killed_leaves_its_pairs_and_has_not_passed():
+    side = f"{PROGRAM} --filter dispatch"
+    limits = ["--budget", "600", "--threshold", "0.000001", "--out", "verdicts.json"]
+    run = subprocess.Popen([PROGRAM, "ab", "--base", side, "--new", side, *limits], env=environment())
+    wait_until(Path("verdicts.json").exists)
+    run.kill()
+    run.wait()
+    report = json.loads(Path("verdicts.json").read_text())
+    assert not report["passed"] and all(row["processes"] > 0 for row in report["devices"][0]["rows"])
+
+
+def test_a_stream_gets_one_document():
+    done = clgauge("--filter", "dispatch/launch", "--benchmark_out=/dev/stderr", "--rounds", 3)
+    assert Result(done.stderr).context["clgauge"]["complete"]
+
+
 def test_a_full_disk_is_reported_and_the_results_still_come_out():
     done = clgauge("--filter", "dispatch/launch", "--benchmark_out=/dev/full", code=2)
     assert (
@@ -109,4 +140,4 @@ def test_a_busy_machine_is_reported_and_its_clock_not_accused():
     assert [row for row in result.rows.values() if "timer_reason" in row] == []
     assert result.context["clgauge"]["other_load"] > 0.25 and "disturbed" in result.table
     for row in result.rows.values():
-        assert row.get("unstable", False) == (row["interval"][1] > 1.25 * row["real_time"])
+        assert row.get("unstable", False) == (row["interval"][1] > 1.25 * row["real_time"] and "negligible_below" not in row)

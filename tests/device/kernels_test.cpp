@@ -1,6 +1,8 @@
 // Right and deliberately wrong kernels, through the whole library, on real PoCL.
 #include <fmt/format.h>
 
+#include <random>
+
 #include "clgauge/device/discovery.hpp"
 #include "clgauge/measure/device_probe.hpp"
 #include "clgauge/workload/catalog.hpp"
@@ -11,7 +13,7 @@
 namespace clgauge {
 namespace {
 
-seconds plain_loop(timed_steps& steps, std::size_t iterations) {
+seconds plain_loop(const timed_steps& steps, std::size_t iterations) {
   for (; iterations > 0; --iterations) {
     steps.prepare();
     steps.run();
@@ -31,7 +33,7 @@ compute::device pocl() {
 
 class Kernels : public testing::Test {
  protected:
-  row_outcome run(const row& subject) { return gauge.run(subject, {.budget = 1e-3}); }
+  row_outcome run(const row& subject) { return gauge.run(subject, {}); }
 
   /// The last row of a kernel `k` with this signature and body, and these further lines in its file.
   row_outcome run(const std::string& signature, const std::string& body, const std::string& lines,
@@ -168,6 +170,40 @@ TEST_F(Kernels, AReferenceKernelDecidesWithItsOwnArguments) {
   EXPECT_EQ(verdict(run(signature, "y[i] = x[i] * 0x9E3779B97F4A7C15;", lines, reference)), "measured");
   EXPECT_THAT(verdict(run(signature, "y[i] = x[i] * 0x9E3779B97F4A7C15 ^ (i == 3);", lines, reference)),
               HasSubstr("1 of 1000 elements of y"));
+}
+
+TEST_F(Kernels, ADevicesChecksumStandsForTheBytesThatWereReadBack) {
+  std::mt19937 random(3);
+  std::vector<std::byte> bytes(300'007);
+  std::ranges::generate(bytes, [&] { return static_cast<std::byte>(random()); });
+  device_region memory(device, bytes.size());
+  device.uses_checksums = true;
+  const auto expect_digest = [&](std::size_t new_entries) {
+    memory.assign(bytes);
+    digest expected;
+    expected.add(0, bytes);
+    EXPECT_EQ(memory.contents_digest(), expected);
+    EXPECT_EQ(device.digests.take_new().size(), new_entries);
+  };
+  expect_digest(1);
+  expect_digest(0);
+  for (const std::size_t at : {0, 15, 4099, 299'999, 300'006}) {
+    bytes[at] ^= std::byte{1} << random() % 8;
+    expect_digest(1);
+  }
+  std::swap_ranges(bytes.begin(), bytes.begin() + 16, bytes.begin() + 160);
+  expect_digest(1);
+}
+
+TEST_F(Kernels, ARowIsVisitedAgainOnlyWhileItsBuffersAreThere) {
+  const auto subject = build_catalog({.sizes = {1000}}).front();
+  const row_request again{.name = subject.name(), .stage = row_request::step::revisit};
+  EXPECT_FALSE(gauge.run(subject, again).measured);
+  EXPECT_TRUE(gauge.run(subject, {.name = subject.name()}).measured);
+  EXPECT_TRUE(gauge.run(subject, again).measured);
+  bench.cache.clear();
+  const auto declined = gauge.run(subject, again);
+  EXPECT_FALSE(declined.measured || declined.unmeasured);
 }
 
 TEST_F(Kernels, AWorkloadInCppIsCheckedLikeAnyOther) {

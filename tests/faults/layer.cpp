@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <fstream>
 #include <iterator>
+#include <set>
+#include <sstream>
 
 namespace faults {
 namespace {
@@ -26,15 +28,20 @@ std::string setting(const char* name) {
 const cl_icd_dispatch& next() { return driver; }
 
 bool is(std::string_view fault) {
-  static const auto chosen = setting("FAULT");
-  return fault == chosen;
+  static const auto chosen = [] {
+    std::set<std::string, std::less<>> names;
+    std::istringstream all(setting("FAULT"));
+    for (std::string name; std::getline(all, name, '+');) names.insert(name);
+    return names;
+  }();
+  return chosen.contains(fault);
 }
 
 bool fires(std::string_view fault, bool when) {
   if (!when || !is(fault)) return false;
   // Once in a process is enough, and keeps the file out of the samples.
-  [[maybe_unused]] static const bool logged =
-      static_cast<bool>(std::ofstream(setting("FAULT_LOG"), std::ios::app) << fault << '\n');
+  static std::set<std::string_view> logged;
+  if (logged.insert(fault).second) std::ofstream(setting("FAULT_LOG"), std::ios::app) << fault << '\n';
   return true;
 }
 

@@ -1,5 +1,5 @@
-// An OpenCL layer that injects one fault in front of a real driver. It is loaded through OPENCL_LAYERS.
-//   FAULT         the fault's name
+// An OpenCL layer that injects faults in front of a real driver. It is loaded through OPENCL_LAYERS.
+//   FAULT         the fault's name, or several with + between them
 //   FAULT_KERNEL  if set, a fault of launches and builds touches only this kernel
 //   FAULT_LOG     a file that gets a line whenever the fault fires, since a layer that is missing is ignored silently
 #pragma once
@@ -18,7 +18,7 @@ namespace faults {
 const cl_icd_dispatch& next();
 
 bool is(std::string_view fault);
-/// If `fault` is the one to inject and `when` holds: logs that it fired, and returns true.
+/// If `fault` is one to inject and `when` holds: logs that it fired, and returns true.
 bool fires(std::string_view fault, bool when = true);
 /// How often any process has logged the fault.
 std::size_t times_fired();

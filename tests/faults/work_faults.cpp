@@ -55,6 +55,7 @@ void damage(cl_command_queue queue, cl_kernel kernel, std::size_t items, int lau
   if (fires("one_wrong_bit") || fires("wrong_after_some_launches", launch > 3)) flip_bit(queue, output, 40);
   if (fires("changes_an_input", launch == 1)) flip_bit(queue, input, 40);
   if (fires("writes_past_the_end")) flip_bit(queue, output, items * sizeof(float));
+  if (fires("wrong_in_a_later_visit", launch > 40)) flip_bit(queue, output, 40);
   // The first worker to launch only signs the log.
   static const bool second_worker = is("wrong_in_the_second_round") && times_fired() == 1;
   if (fires("wrong_in_the_second_round") && second_worker) flip_bit(queue, output, 40);
@@ -75,7 +76,9 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   if (fires("allocation_fails_at_launch")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (fires("prints")) std::printf("{\"noise\": \"from the driver\"}\n");
   if (fires("slow_launches")) usleep(300'000);
-  if (fires("drops_launches") || fires("drops_launches_and_fills") || fires("drops_later_launches", launches > 3) ||
+  if (fires("slow_submission")) usleep(4000);
+  if (fires("drops_a_launch_within_a_train", launches == 7) || fires("drops_launches") ||
+      fires("drops_launches_and_fills") || fires("drops_later_launches", launches > 3) ||
       fires("drops_one_timed_launch", launches == 3)) {
     return pretend(queue, waits, wait_list, event);
   }
@@ -90,6 +93,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   if (fires("runs_twice", global[0] == 4 << 20 && local == nullptr && event != nullptr)) run(&first);
   const cl_int error = run(event);
   if (first != nullptr && next().clRetainEvent(*event) == CL_SUCCESS) first_launches()[*event] = first;
+  if (fires("launches_wait")) next().clFinish(queue);
   damage(queue, kernel, global[0], launches);
   return error;
 }

@@ -165,6 +165,12 @@ TEST(Types, EveryHalfSurvivesARoundTrip) {
     }
   }
   EXPECT_EQ(converted(2049, scalar_type::f16), 2048);
+  EXPECT_EQ(converted(2051, scalar_type::f16), 2052);
+  EXPECT_EQ(converted(-65519, scalar_type::f16), -65504);
+  EXPECT_EQ(converted(65520, scalar_type::f16), HUGE_VAL);
+  EXPECT_EQ(converted(0x1p-25, scalar_type::f16), 0);
+  EXPECT_EQ(converted(0x1.1p-25, scalar_type::f16), 0x1p-24);
+  EXPECT_TRUE(std::isnan(converted(NAN, scalar_type::f16)));
   EXPECT_EQ(converted(0.1, scalar_type::f16), 0.0999755859375);
 }
 

@@ -155,7 +155,7 @@ TEST(SpotCheck, NoticesAUnitThatDidNotRun) {
   data.c.write(0, right);
   EXPECT_NO_THROW(watching.confirm());
 
-  const spot_check in_place("c", {}, data.c, data.a.bytes());
+  spot_check in_place("c", {}, data.c, data.a.bytes());
   data.c.write(0, data.a.bytes());
   EXPECT_THROW(in_place.confirm(), wrong_result);
 }

@@ -9,6 +9,11 @@ namespace clgauge {
 namespace {
 
 constexpr double each_tail = 0.025;
+/// For normal values, the variances of these statistics over that of the mean.
+constexpr double median_inefficiency = 1.57;
+constexpr double quartile_inefficiency = 1.86;
+/// Rounds that fall on one tick of the clock do not make a time known better than this.
+constexpr double least_reach = 0.002;
 
 }  // namespace
 
@@ -21,13 +26,15 @@ double quantile(std::vector<double> values, double share) {
 
 double median(std::span<const double> values) { return quantile({values.begin(), values.end()}, 0.5); }
 
-interval median_interval(std::span<const double> samples) {
+interval quantile_interval(std::span<const double> samples, double share) {
   std::vector<double> sorted(samples.begin(), samples.end());
   std::ranges::sort(sorted);
-  // The number of samples below the true median is binomial; Boost rounds the quantile towards the tail.
-  const auto outside = static_cast<std::size_t>(
-      boost::math::quantile(boost::math::binomial(static_cast<double>(sorted.size()), 0.5), each_tail));
-  return {sorted.at(outside), sorted[sorted.size() - 1 - outside]};
+  // The number of samples on one side of the true quantile is binomial; Boost rounds its quantile towards the tail.
+  const auto outside = [&](double chance) {
+    return static_cast<std::size_t>(
+        boost::math::quantile(boost::math::binomial(static_cast<double>(sorted.size()), chance), each_tail));
+  };
+  return {sorted.at(outside(share)), sorted[sorted.size() - 1 - outside(1 - share)]};
 }
 
 std::vector<double> logarithms(std::span<const double> values) {
@@ -47,10 +54,18 @@ double t_quantile(double degrees_of_freedom, double tail) {
   return boost::math::quantile(boost::math::complement(boost::math::students_t(degrees_of_freedom), tail));
 }
 
-interval rounds_interval(std::span<const double> rounds) {
+double quartile_variance(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  return count < 2 ? 0 : quartile_inefficiency * moments_of(logarithms(values)).squares / (count - 1) / count;
+}
+
+interval rounds_interval(std::span<const double> rounds, double within, std::size_t visits) {
   const auto count = static_cast<double>(rounds.size());
-  const double factor = std::exp(t_quantile(count - 1, each_tail) *
-                                 std::sqrt(moments_of(logarithms(rounds)).squares / (count - 1) / count));
+  const double between = std::max(0.0, moments_of(logarithms(rounds)).squares / (count - 1) - within);
+  const double of_rounds = t_quantile(count - 1, each_tail) * std::sqrt(between);
+  const double of_visits = t_quantile(std::max(static_cast<double>(visits) - count, count - 1), each_tail) *
+                           std::sqrt(median_inefficiency * within);
+  const double factor = std::exp(std::hypot(of_rounds, of_visits) / std::sqrt(count) + least_reach);
   const double middle = median(rounds);
   return {middle / factor, middle * factor};
 }

@@ -28,12 +28,17 @@ moments moments_of(std::span<const double> values);
 /// What Student's t exceeds with the chance `tail`.
 double t_quantile(double degrees_of_freedom, double tail);
 
-/// A 95% interval for the median of independent samples, from their order alone. With fewer than six samples there
-/// is no such interval, and this is their range.
-interval median_interval(std::span<const double> samples);
+/// A 95% interval for a quantile of independent samples, from their order alone. Too few samples have no such
+/// interval, and it then ends at the least or the greatest.
+interval quantile_interval(std::span<const double> samples, double share);
 
-/// A 95% interval around the median of two or more positive round medians: Student's t on their logarithms, since
-/// times scatter by factors.
-interval rounds_interval(std::span<const double> rounds);
+/// The variance, in logarithms, of a quartile of these positive values; 0 for a single one.
+double quartile_variance(std::span<const double> values);
+
+/// A 95% interval around the median of two or more rounds' positive figures, in logarithms since times scatter by
+/// factors. `within` is the variance that a round's figure has from its own visits, of which all rounds have
+/// `visits`. That part of the scatter is well known. Only the rest needs the wide t of so few rounds, and rounds that
+/// agree by luck do not get below it.
+interval rounds_interval(std::span<const double> rounds, double within = 0, std::size_t visits = 0);
 
 }  // namespace clgauge

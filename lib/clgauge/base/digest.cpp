@@ -21,12 +21,12 @@ void digest::add(std::size_t offset, std::span<const std::byte> piece) {
     const std::array<std::uint64_t, 3> placed{slice.low64, slice.high64, offset + first};
     const auto hash = XXH3_128bits(placed.data(), sizeof placed);
     const std::scoped_lock lock(adding);
-    low_ += hash.low64;
-    high_ += hash.high64;
+    low += hash.low64;
+    high += hash.high64;
   });
 }
 
-std::string digest::hex() const { return fmt::format("{:016x}{:016x}", high_, low_); }
+std::string digest::hex() const { return fmt::format("{:016x}{:016x}", high, low); }
 
 std::string fingerprint(std::string_view text) {
   digest sum;

@@ -9,8 +9,7 @@
 
 namespace clgauge {
 
-class digest {
- public:
+struct digest {
   /// Pieces must begin at multiples of this. The digest then does not depend on how the bytes were cut up.
   static constexpr std::size_t piece_alignment = std::size_t{256} * 1024;
 
@@ -18,9 +17,8 @@ class digest {
   [[nodiscard]] std::string hex() const;
   bool operator==(const digest&) const = default;
 
- private:
-  std::uint64_t low_ = 0;
-  std::uint64_t high_ = 0;
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
 };
 
 /// The digest of a text, in hexadecimal.

@@ -1,5 +1,8 @@
 #include "clgauge/device/buffer.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <array>
 #include <utility>
 
@@ -25,10 +28,32 @@ device_region::device_region(session& owner, std::size_t size, cl_mem_flags flag
       owner_(owner),
       buffer_(owner.context(), capacity(), flags, host) {}
 
+digest device_region::contents_digest() const {
+  if (!owner_.uses_checksums || size() < 128 * kibi || size() > checksum::most_bytes) return region::contents_digest();
+  const auto on_device = owner_.checksum_of(buffer_, size());
+  std::vector<std::uint8_t> tail(size() % checksum::block_bytes);
+  if (!tail.empty()) read(size() - tail.size(), std::as_writable_bytes(std::span(tail)));
+  const auto key = fmt::format("{} {:x} {:x}", size(), fmt::join(on_device.lanes, " "), fmt::join(tail, " "));
+  if (const auto* known = owner_.digests.find(key)) return *known;
+  digest contents;
+  checksum on_host;
+  scan([&](std::size_t offset, std::span<const std::byte> piece) {
+    contents.add(offset, piece);
+    on_host.add(offset, piece);
+  });
+  // A device that gets the checksum wrong saves no time, and vouches for nothing.
+  return on_host == on_device ? owner_.digests.add(key, contents) : contents;
+}
+
 // Shared memory is used where it lies. A separate memory is reached through pinned staging, since a driver's own
 // path for pageable memory is several times slower.
 void device_region::scan(const visitor& visit) const {
-  if (owner_.info().unified_memory) return visit(0, mapping(owner_.queue(), buffer_, CL_MAP_READ, size()).bytes());
+  if (owner_.info().unified_memory) {
+    mapping whole(owner_.queue(), buffer_, CL_MAP_READ, size());
+    visit(0, whole.bytes());
+    whole.unmap();
+    return;
+  }
   // If it does not fit, one half of the staging is filled while the other is looked at.
   const auto staging = owner_.staging(size());
   const auto step = staging.size() < size() ? staging.size() / 2 : size();
@@ -68,6 +93,17 @@ void device_region::write(std::size_t offset, std::span<const std::byte> from) {
       done += piece.size();
     }
   }
+}
+
+void device_region::write_queued(std::size_t offset, std::span<const std::byte> from) {
+  owner_.queue().enqueue_write_buffer_async(buffer_, offset, from.size(), from.data());
+}
+
+std::span<const std::byte> device_region::read_queued(std::size_t offset, std::span<const std::byte> otherwise) const {
+  const auto slot = owner_.pinned_slot(otherwise.size());
+  std::ranges::copy(otherwise.first(slot.size()), slot.begin());
+  owner_.queue().enqueue_read_buffer_async(buffer_, offset, slot.size(), slot.data());
+  return slot;
 }
 
 void device_region::fill(std::uint32_t pattern) {

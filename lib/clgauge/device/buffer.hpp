@@ -26,7 +26,7 @@ class mapping {
   std::span<std::byte> bytes_;
 };
 
-/// Every member but fill blocks until it is done.
+/// Every member but `fill` and the queued ones blocks until it is done.
 class device_region final : public region {
  public:
   /// `host`, for the flags that take a host pointer, must have a guard zone too.
@@ -34,9 +34,12 @@ class device_region final : public region {
 
   [[nodiscard]] const compute::buffer& buffer() const { return buffer_; }
 
+  [[nodiscard]] digest contents_digest() const override;
   void scan(const visitor& visit) const override;
   void read(std::size_t offset, std::span<std::byte> into) const override;
   void write(std::size_t offset, std::span<const std::byte> from) override;
+  void write_queued(std::size_t offset, std::span<const std::byte> from) override;
+  std::span<const std::byte> read_queued(std::size_t offset, std::span<const std::byte> otherwise) const override;
 
  private:
   void fill(std::uint32_t pattern) override;

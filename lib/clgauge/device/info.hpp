@@ -8,6 +8,9 @@
 
 namespace clgauge {
 
+/// The label of a row whose mapping moves no data.
+inline constexpr std::string_view zero_copy_label = "zero-copy";
+
 struct device_info {
   std::size_t platform_index = 0;
   std::size_t device_index = 0;

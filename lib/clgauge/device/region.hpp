@@ -36,12 +36,17 @@ class region {
 
   /// Throws wrong_result if the guard zone does not hold the latest poison.
   void check_guard(std::string_view name) const;
-  [[nodiscard]] digest contents_digest() const;
+  [[nodiscard]] virtual digest contents_digest() const;
 
   /// Shows the bytes to `visit` in order, in pieces that begin at multiples of digest::piece_alignment.
   virtual void scan(const visitor& visit) const = 0;
   virtual void read(std::size_t offset, std::span<std::byte> into) const = 0;
   virtual void write(std::size_t offset, std::span<const std::byte> from) = 0;
+
+  /// Like `write`, but in the order of the device's first queue, without waiting. `from` must last until then.
+  virtual void write_queued(std::size_t offset, std::span<const std::byte> from) = 0;
+  /// Where an element will stand once that queue has finished. Should the driver drop the read, it is `otherwise`.
+  virtual std::span<const std::byte> read_queued(std::size_t offset, std::span<const std::byte> otherwise) const = 0;
 
  protected:
   /// A guarded capacity is a multiple of this.
@@ -72,6 +77,10 @@ class host_region final : public region {
   void scan(const visitor& visit) const override { visit(0, bytes()); }
   void read(std::size_t offset, std::span<std::byte> into) const override;
   void write(std::size_t offset, std::span<const std::byte> from) override;
+  void write_queued(std::size_t offset, std::span<const std::byte> from) override { write(offset, from); }
+  std::span<const std::byte> read_queued(std::size_t offset, std::span<const std::byte> otherwise) const override {
+    return {data() + offset, otherwise.size()};
+  }
 
  private:
   void fill(std::uint32_t pattern) override;

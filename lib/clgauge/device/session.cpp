@@ -4,7 +4,6 @@
 
 #include <bit>
 
-#include "clgauge/base/digest.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/device/build_log.hpp"
 #include "clgauge/device/region.hpp"
@@ -15,6 +14,8 @@ namespace {
 
 constexpr std::size_t min_staging = 4 * mebi;
 constexpr std::size_t max_staging = 128 * mebi;
+constexpr std::size_t slot_bytes = 64;
+constexpr std::size_t slot_count = 256;
 
 // Boost.Compute's own program caches ignore the source.
 std::string program_key(const std::string& source, const std::string& options) { return fingerprint(source) + options; }
@@ -55,7 +56,7 @@ std::shared_ptr<std::byte> session::allocate_pinned(std::size_t bytes) {
   // OpenCL has no call for this: a mapped ALLOC_HOST_PTR buffer is what drivers pin.
   const compute::buffer backing(context_, bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
   auto* memory = static_cast<std::byte*>(queue().enqueue_map_buffer(backing, CL_MAP_READ | CL_MAP_WRITE, 0, bytes));
-  if (info_.is_cpu()) prefer_huge_pages({memory, bytes});
+  if (info_.is_cpu()) fault_in({memory, bytes});
   return {memory, [backing, owner = queue()](std::byte* mapped) {
             clEnqueueUnmapMemObject(owner.get(), backing.get(), mapped, 0, nullptr, nullptr);
             clFinish(owner.get());
@@ -68,6 +69,16 @@ std::span<std::byte> session::staging(std::size_t wanted) {
     staging_bytes_ = bytes;
   }
   return {staging_.get(), std::min(wanted, staging_bytes_)};
+}
+
+std::span<std::byte> session::pinned_slot(std::size_t bytes) {
+  if (!slots_) slots_ = allocate_pinned(slot_count * slot_bytes);
+  return {slots_.get() + slots_used_++ % slot_count * slot_bytes, std::min(bytes, slot_bytes)};
+}
+
+checksum session::checksum_of(const compute::buffer& buffer, std::size_t bytes) {
+  if (!checksum_kernel_) checksum_kernel_.emplace(*this);
+  return checksum_kernel_->of(buffer, bytes);
 }
 
 }  // namespace clgauge

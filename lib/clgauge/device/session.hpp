@@ -6,10 +6,14 @@
 #include <boost/compute/program.hpp>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
 
+#include "clgauge/base/digest.hpp"
+#include "clgauge/base/memo.hpp"
+#include "clgauge/device/checksum.hpp"
 #include "clgauge/device/discovery.hpp"
 
 namespace clgauge {
@@ -41,6 +45,15 @@ class session {
   std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes);
   /// Pinned memory to pass data through, valid until the next call; shorter than `wanted` if that is large.
   std::span<std::byte> staging(std::size_t wanted);
+  /// A few pinned bytes for a queued read, which a driver would otherwise wait for. The last 256 slots stay valid.
+  std::span<std::byte> pinned_slot(std::size_t bytes);
+
+  checksum checksum_of(const compute::buffer& buffer, std::size_t bytes);
+
+  /// Whether the device's checksum is quicker than reading a large buffer back.
+  bool uses_checksums = false;
+  /// The digests of buffers that were read back, by the checksum on which the device and the host agreed.
+  memo<digest> digests;
 
  private:
   compute::device device_;
@@ -51,6 +64,9 @@ class session {
   std::map<std::string, compute::program> programs_;
   std::shared_ptr<std::byte> staging_;
   std::size_t staging_bytes_ = 0;
+  std::shared_ptr<std::byte> slots_;
+  std::size_t slots_used_ = 0;
+  std::optional<checksum_kernel> checksum_kernel_;
 };
 
 }  // namespace clgauge

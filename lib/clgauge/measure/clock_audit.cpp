@@ -90,6 +90,21 @@ bool events_cover_work(std::span<const sample> samples, double share, seconds ov
       samples, [&](const sample& each) { return stamps_of(each).duration() >= share * (each.host - overhead); });
 }
 
+bool queued_events_hold(sample_set samples, seconds tick, seconds overhead) {
+  if (samples.queued.empty() || !duration_fault(samples.queued, tick).empty()) return false;
+  const auto overlap = [&](const sample& first, const sample& next) {
+    return first.began == next.began && stamps::between(stamps_of(first).end, stamps_of(next).start) < -tick;
+  };
+  std::vector<double> lengths, on_host, waits;
+  for (const auto& each : samples.queued) lengths.push_back(stamps_of(each).duration().count());
+  for (const auto& each : samples.idle) {
+    on_host.push_back(each.host.count());
+    waits.push_back((each.host - each.submitting - overhead).count());
+  }
+  return std::ranges::adjacent_find(samples.queued, overlap) == samples.queued.end() &&
+         std::ranges::max(lengths) >= std::ranges::min(waits) / 2 && quantile(lengths, 0.25) <= median(on_host);
+}
+
 std::string constant_fault(seconds length) {
   return fmt::format("the timestamps are constant: events last {}", format_time(length));
 }

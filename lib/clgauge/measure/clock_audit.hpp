@@ -23,6 +23,10 @@ std::string delay_fault(std::span<const sample> samples, seconds tick);
 /// If none does, the machine may just be busy: take more samples before accusing the clock.
 bool events_cover_work(std::span<const sample> samples, double share, seconds overhead);
 
+/// Whether samples that were queued ahead can be believed too. They pass `duration_fault`, follow one another, cover
+/// half of the wait for an idle one less `overhead`, and are no longer than its whole launch.
+bool queued_events_hold(sample_set samples, seconds tick, seconds overhead);
+
 /// The reason to give for events that last `length` whatever the work.
 std::string constant_fault(seconds length);
 

@@ -26,7 +26,7 @@ seconds least(const std::vector<sample>& samples, seconds sample::*figure) {
 
 class device_probe {
  public:
-  device_probe(workbench& bench, const timing_loop& loop) : bench_(bench), loop_(loop) {}
+  device_probe(workbench& bench, const timing_loop& loop) : bench_(bench), tools_(bench, {}, loop) {}
 
   device_traits run() {
     traits_.clock_fault = attempt([&] { return try_kernels(); });
@@ -45,10 +45,12 @@ class device_probe {
   }
 
   std::vector<sample> take(const std::unique_ptr<workload>& subject, std::size_t count) {
-    sampler taker(bench_, *subject, loop_, false, false);
+    sampler taker(tools_, *subject, false);
     taker.check();
-    taker.collect({.budget = {}, .enough = count, .patience = seconds(0.3), .min_samples = 2});
-    return taker.samples();
+    taker.collect_idle({.enough = count, .patience = seconds(0.3), .min_samples = 2});
+    cpu_time_ = taker.cpu_time();
+    const auto taken = taker.samples().idle;
+    return {taken.begin(), taken.end()};
   }
 
   [[nodiscard]] seconds overhead() const { return seconds(2 * traits_.roundtrip + 50e-6); }
@@ -69,6 +71,7 @@ class device_probe {
             "the driver's wait returns before the work is done: after {}, and then reading the result takes {}",
             format_time(host), format_time(afterwards));
       }
+      traits_.runs_in_caller = least(samples, &sample::submitting) > host / 2 && cpu_time_ > host / 2;
       traits_.steps_per_second =
           steps / (host + afterwards).count() * static_cast<double>(bench_.device.info().compute_units);
       // A clock that stood still through all of the brief launches shows its tick only now.
@@ -106,8 +109,9 @@ class device_probe {
   }
 
   workbench& bench_;
-  const timing_loop& loop_;
+  timing_tools tools_;
   device_traits traits_;
+  seconds cpu_time_{};  ///< of this thread, in a sample of the last `take`
 };
 
 }  // namespace

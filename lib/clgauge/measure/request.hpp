@@ -10,28 +10,35 @@
 namespace clgauge {
 
 struct row_request {
-  /// A row is measured, or only checked, in one request. To alternate with another process it is held, takes any
-  /// number of turns, and is closed.
-  enum class step { measure, check, hold, take_turn, close };
+  /// A row is visited, or only checked, in one request. A `revisit` is a visit that is declined unless this worker
+  /// still has the row's buffers. To alternate with another process a row is held, takes any number of turns, and is
+  /// closed.
+  enum class step { visit, revisit, check, hold, take_turn, close };
 
   std::string name;
-  step stage = step::measure;
+  step stage = step::visit;
   std::size_t show = 0;  ///< elements to print after a check
   bool exhaustive = false;
-  std::optional<variant> pinned;     ///< from an earlier round
+  std::optional<variant> pinned;     ///< from an earlier visit
   std::optional<variant> preferred;  ///< from another run: taken in place of tuning, if the kernel has it
-  double budget = 0.01;              ///< seconds of sampling, unless the interval is tight before
+  std::optional<variant> incumbent;  ///< from the last run: kept unless another is clearly faster
+  /// If set, a climb from the incumbent first tries only this one of its neighbours, counted round and round.
+  std::optional<std::size_t> challenger;
+  double budget = 0;  ///< the seconds of a turn
   double min_time = 0;
   std::size_t min_samples = 1;
   bool keep_samples = false;
 };
 
+/// A revisit that was declined has neither a measurement nor a reason.
 struct row_outcome {
   /// After a check or a hold it has no times.
   std::optional<measurement> measured;
   std::optional<unmeasured_row> unmeasured;
   bool bad_input = false;  ///< the kernel file is at fault
   std::string shown;
+  double longest_launch = 0;  ///< in seconds, of the work or of its reference
+  double visit_time = 0;      ///< about the seconds that a revisit would take
 };
 
 inline row_outcome without_result(std::string name, status outcome, std::string reason) {

@@ -1,22 +1,18 @@
-// Checks, samples and checks again one benchmark.
+// One visit to a row: checks, samples and checks again one benchmark.
 #pragma once
 
 #include "clgauge/measure/request.hpp"
 #include "clgauge/measure/sampler.hpp"
-#include "clgauge/measure/traits.hpp"
-#include "clgauge/tune/tuner.hpp"
+#include "clgauge/workload/row.hpp"
 
 namespace clgauge {
 
 class row_measurement {
  public:
   /// Makes the workload, and checks it.
-  row_measurement(workbench& bench, const device_traits& traits, const timing_loop& loop, const row& subject,
-                  tuner::choice choice);
+  row_measurement(timing_tools& tools, const row& subject, const variant& chosen);
 
-  [[nodiscard]] const variant& chosen() const { return choice_.chosen; }
-
-  /// Samples until the request's stopping rule is content, and closes.
+  /// Takes a visit's samples, or as many as the request's floors ask for, and closes.
   measurement measure(const row_request& request);
 
   /// A few samples, after something else has had the device. Their figures count only once `close` has passed.
@@ -28,10 +24,8 @@ class row_measurement {
   void check_a_sample();
   measurement conclude();
 
-  workbench& bench_;
-  const device_traits& traits_;
+  timing_tools& tools_;
   const row& subject_;
-  tuner::choice choice_;
   std::unique_ptr<workload> made_;
   sampler taker_;
   check_report report_;

@@ -1,34 +1,32 @@
 // One timed unit of work, by the host's clock and by the device's.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "clgauge/base/time.hpp"
+#include "clgauge/device/stamps.hpp"
 
 namespace clgauge {
 
-/// Nanoseconds of the device's clock, as its driver reports them.
-struct stamps {
-  std::uint64_t queued = 0, start = 0, end = 0;
-
-  /// Negative if the stamps are out of order.
-  static seconds between(std::uint64_t from, std::uint64_t to) {
-    return std::chrono::nanoseconds(static_cast<std::int64_t>(to - from));
-  }
-  [[nodiscard]] seconds duration() const { return between(start, end); }
-  [[nodiscard]] seconds delay() const { return between(queued, start); }
-};
-
 struct sample {
   host_clock::time_point began;
-  seconds host{};                ///< from before the first enqueue until the wait returned
-  seconds confirming{};          ///< what the spot check took after that
+  seconds host{};        ///< from before the first enqueue until the wait returned; in a train, of all its units
+  seconds submitting{};  ///< the part of that until the last enqueue returned
+  seconds confirming{};  ///< what the spot check took afterwards
   std::optional<stamps> device;  ///< from the first command's start to the last one's end
   bool transfers = false;        ///< not all commands were kernels
   std::map<std::string, seconds> host_phases, event_phases;
+};
+
+/// A workload's samples, in the order in which they were taken.
+struct sample_set {
+  /// Enqueued on an idle queue, one at a time. They have the host's time and the delay in the queue.
+  std::span<const sample> idle;
+  /// Enqueued while the queue was blocked, so that their events are the device's alone.
+  std::span<const sample> queued;
 };
 
 }  // namespace clgauge

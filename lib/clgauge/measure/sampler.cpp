@@ -5,14 +5,15 @@
 namespace clgauge {
 namespace {
 
-std::optional<stamps> read_stamps(const compute::event& event) {
-  stamps read;
-  const auto get = [&](cl_profiling_info which, std::uint64_t& into) {
-    return clGetEventProfilingInfo(event.get(), which, sizeof into, &into, nullptr) == CL_SUCCESS;
-  };
-  if (!get(CL_PROFILING_COMMAND_START, read.start) || !get(CL_PROFILING_COMMAND_END, read.end)) return std::nullopt;
-  get(CL_PROFILING_COMMAND_QUEUED, read.queued);
-  return read;
+/// A train has up to this many units, and lasts about this long.
+std::size_t longest_train(const device_info& device) { return device.is_cpu() ? 16 : 8; }
+constexpr seconds train_time{0.4e-3};
+/// Tries at a train before the work counts as waiting for the device. A CPU's first block is its longest.
+int most_attempts(const device_info& device) { return device.is_cpu() ? 1 : 5; }
+
+/// In a longer unit the host's submission is under a thousandth, unless it comes between several commands.
+seconds longest_queued_unit(const device_info& device, std::size_t commands) {
+  return seconds(commands > 1 ? 0.1 : (device.is_cpu() ? 0.25e-3 : 5e-3));
 }
 
 void wait_for(const trace& commands) {
@@ -47,62 +48,34 @@ void add_device_times(const trace& commands, sample& taken) {
   taken.device = span;
 }
 
+/// None if a command is in another context, where no event of this one can block it.
+std::vector<compute::command_queue> queues_of(const trace& commands, const compute::context& context) {
+  std::vector<compute::command_queue> queues;
+  for (const auto& command : commands.commands()) {
+    auto* queue = command.event.get_info<cl_command_queue>(CL_EVENT_COMMAND_QUEUE);
+    if (queue == nullptr || command.event.get_info<cl_context>(CL_EVENT_CONTEXT) != context.get()) return {};
+    if (std::ranges::count(queues, queue, &compute::command_queue::get) == 0) queues.emplace_back(queue);
+  }
+  return queues;
+}
+
 }  // namespace
 
-sampler::sampler(workbench& bench, workload& subject, const timing_loop& loop, bool cold, bool trust_events)
-    : bench_(bench), subject_(subject), loop_(loop), work_(subject.declare()), trust_events_(trust_events) {
-  if (cold || work_.cold) flush_.emplace(bench);
+sampler::sampler(timing_tools& tools, workload& subject, bool cold)
+    : tools_(tools), subject_(subject), work_(subject.declare()) {
+  if (cold || work_.cold) flush_.emplace(tools.bench);
+  if (!tools.traits.clock_fault.empty() || tools.traits.runs_in_caller || tools.bench.facts.slow ||
+      work_.timed_by != work::timing::events)
+    work_.ahead = work::queueing::none;
 }
 
 check_report sampler::check() {
   subject_.reset();
   subject_.arm();
-  bench_.device.finish();
+  tools_.bench.device.finish();
   checked_unit_ = run_unit().host;
-  bench_.progress();
+  tools_.bench.progress();
   return subject_.check();
-}
-
-void sampler::prepare() {
-  subject_.arm();
-  if (flush_) flush_->run();
-  bench_.device.finish();
-}
-
-sample sampler::run_unit() {
-  trace commands;
-  sample taken;
-  taken.began = host_clock::now();
-  subject_.enqueue(commands);
-  wait_for(commands);
-  taken.host = since(taken.began);
-  taken.host_phases = commands.host_phases();
-  add_device_times(commands, taken);
-  return taken;
-}
-
-seconds sampler::run() {
-  const auto& taken = samples_.emplace_back(run_unit());
-  auto time = taken.host;
-  if (trust_events_ && taken.device && work_.timed_by != work::timing::host) {
-    time = work_.timed_by == work::timing::events ? taken.device->duration() : taken.device->delay();
-  }
-  if (time <= seconds(0) || time > taken.host) time = taken.host;
-  times_.push_back(time.count());
-  return time;
-}
-
-void sampler::confirm() {
-  const auto start = host_clock::now();
-  subject_.confirm();
-  samples_.back().confirming = since(start);
-}
-
-void sampler::take(std::size_t count) {
-  const auto start = host_clock::now();
-  cpu_time_ += loop_(*this, count);
-  elapsed_ += since(start);
-  bench_.progress();
 }
 
 check_report sampler::checked_sample() {
@@ -111,16 +84,124 @@ check_report sampler::checked_sample() {
   return subject_.check();
 }
 
-void sampler::collect(const stopping_rule& rule) {
-  while (const auto batch = rule.next_batch(times_, elapsed_)) take(batch);
+void sampler::prepare(bool arm) {
+  if (arm) subject_.arm();
+  if (flush_) flush_->run();
+  tools_.bench.device.finish();
 }
 
-void sampler::warm_up(seconds budget) {
-  if (checked_unit_ > 10 * budget || flush_) return;
-  collect({.precision = 0, .budget = budget, .enough = 1});
-  samples_.clear();
-  times_.clear();
-  cpu_time_ = elapsed_ = {};
+sample sampler::run_unit() {
+  trace commands;
+  sample taken;
+  taken.began = host_clock::now();
+  subject_.enqueue(commands);
+  taken.submitting = since(taken.began);
+  wait_for(commands);
+  taken.host = since(taken.began);
+  taken.host_phases = commands.host_phases();
+  add_device_times(commands, taken);
+  if (shortest_unit_) {
+    shortest_unit_ = std::min(*shortest_unit_, taken.host);
+    // The first unit alone may be mostly compiling, so this waits for the second.
+    if (idle_.samples.size() < 2) tools_.bench.longest_launch = std::max(tools_.bench.longest_launch, *shortest_unit_);
+  } else {
+    shortest_unit_ = taken.host;
+    commands_ = commands.commands().size();
+    if (work_.ahead != work::queueing::none) queues_ = queues_of(commands, tools_.bench.device.context());
+  }
+  return taken;
+}
+
+seconds sampler::add(series& to, sample taken) const {
+  auto time = taken.host;
+  if (tools_.traits.clock_fault.empty() && taken.device && work_.timed_by != work::timing::host)
+    time = work_.timed_by == work::timing::queue_delay ? taken.device->delay() : taken.device->duration();
+  if (time <= seconds(0) || time > taken.host) time = taken.host;
+  to.samples.push_back(std::move(taken));
+  to.times.push_back(time.count());
+  return time;
+}
+
+void sampler::take(std::size_t count) {
+  const auto start = host_clock::now();
+  const auto confirm = [this] {
+    const auto began = host_clock::now();
+    subject_.confirm();
+    idle_.samples.back().confirming = since(began);
+  };
+  cpu_time_ += tools_.loop({[this] { prepare(true); }, [this] { return add(idle_, run_unit()); }, confirm}, count);
+  idle_.elapsed += since(start);
+  tools_.bench.progress();
+}
+
+void sampler::collect_idle(const stopping_rule& rule) {
+  while (const auto batch = rule.next_batch(idle_.times.size(), idle_.elapsed)) take(batch);
+}
+
+std::size_t sampler::train_length() const {
+  if (queues_.empty() || idle_.times.empty() ||
+      shortest_unit_ > longest_queued_unit(tools_.bench.device.info(), commands_))
+    return 0;
+  if (!arms_in_train()) return 1;
+  return std::clamp<std::size_t>(static_cast<std::size_t>(train_time.count() / std::ranges::min(idle_.times)), 2,
+                                 longest_train(tools_.bench.device.info()));
+}
+
+std::vector<sample> sampler::run_train(std::size_t length, int attempt) {
+  std::vector<trace> units(length);
+  const auto enqueue = [&] {
+    for (auto& unit : units) {
+      if (arms_in_train()) subject_.arm();
+      subject_.enqueue(unit);
+      if (arms_in_train()) subject_.record();
+    }
+  };
+  const auto began = host_clock::now();
+  bool ahead = false;
+  try {
+    ahead = tools_.blocker.enqueue_ahead(queues_, length * (commands_ + (arms_in_train() ? 2 : 0)), attempt, enqueue);
+  } catch (...) {
+    // The commands so far use memory that is about to be freed.
+    for (auto& queue : queues_) clFinish(queue);
+    throw;
+  }
+  for (auto& queue : queues_) queue.finish();
+  std::ranges::for_each(units, wait_for);
+  std::vector<sample> taken(ahead ? length : 0, {began, since(began)});
+  for (std::size_t at = 0; at < taken.size(); ++at) add_device_times(units[at], taken[at]);
+  return taken;
+}
+
+bool sampler::take_train() {
+  const auto length = train_length();
+  if (length == 0) return false;
+  const auto start = host_clock::now();
+  const auto before = queued_.samples.size();
+  for (int attempt = 0; queued_.samples.size() == before; ++attempt) {
+    if (attempt == most_attempts(tools_.bench.device.info())) {
+      queues_.clear();
+      return false;
+    }
+    const auto run = [&] {
+      seconds total{};
+      for (auto& taken : run_train(length, attempt)) total += add(queued_, std::move(taken));
+      return total;
+    };
+    tools_.loop({[this] { prepare(!arms_in_train()); }, run, [this] { subject_.confirm(); }}, 1);
+    tools_.bench.progress();
+  }
+  queued_.elapsed += since(start);
+  return true;
+}
+
+void sampler::collect(const stopping_rule& rule) {
+  if (idle_.samples.empty()) take(1);
+  while (rule.next_batch(queued_.times.size(), queued_.elapsed) > 0) {
+    if (take_train()) continue;
+    // Samples of the two kinds are not mixed.
+    queued_ = {};
+    return collect_idle(rule);
+  }
 }
 
 }  // namespace clgauge

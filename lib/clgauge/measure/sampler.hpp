@@ -7,52 +7,65 @@
 #include "clgauge/measure/cache_flush.hpp"
 #include "clgauge/measure/sample.hpp"
 #include "clgauge/measure/stopping.hpp"
-#include "clgauge/measure/timing_loop.hpp"
+#include "clgauge/measure/timing_tools.hpp"
 #include "clgauge/workload/workload.hpp"
 
 namespace clgauge {
 
-class sampler final : private timed_steps {
+class sampler {
  public:
-  /// `trust_events` says which of a sample's two times the stopping rule looks at.
-  sampler(workbench& bench, workload& subject, const timing_loop& loop, bool cold, bool trust_events);
+  sampler(timing_tools& tools, workload& subject, bool cold);
 
   /// One unit from poisoned outputs, and the whole check. The first also has the driver compile what it put off.
   check_report check();
   /// The same, with the unit as one more sample.
   check_report checked_sample();
-  void take(std::size_t count);
-  /// Takes samples, in addition to any so far, until `rule` is content.
-  void collect(const stopping_rule& rule);
-  /// Runs units for a moment and forgets them, if they are short enough for start-up effects to matter.
-  void warm_up(seconds budget);
 
-  [[nodiscard]] bool content(const stopping_rule& rule) const { return rule.next_batch(times_, elapsed_) == 0; }
+  /// Takes samples on an idle queue.
+  void take(std::size_t count);
+  /// Takes samples on an idle queue, in addition to any so far, until `rule` is content.
+  void collect_idle(const stopping_rule& rule);
+  /// Takes one train of samples behind a blocked queue. False if this work cannot be queued ahead, or is too long to
+  /// gain from it, which takes an idle sample to tell.
+  bool take_train();
+  /// Takes samples for the row's own timer until `rule` is content: in trains if it can, and otherwise idle ones.
+  void collect(const stopping_rule& rule);
+
   /// What the unit of the last `check` took, with any compilation.
   [[nodiscard]] seconds checked_unit() const { return checked_unit_; }
   [[nodiscard]] const work& declared() const { return work_; }
-  [[nodiscard]] const std::vector<sample>& samples() const { return samples_; }
-  /// Each sample's time in seconds, by the clock that is trusted so far.
-  [[nodiscard]] const std::vector<double>& times() const { return times_; }
-  [[nodiscard]] seconds cpu_time() const { return cpu_time_; }
+  [[nodiscard]] sample_set samples() const { return {idle_.samples, queued_.samples}; }
+  /// Each sample's time in seconds, by the row's own timer if the device probe trusts that.
+  [[nodiscard]] const std::vector<double>& times() const { return (queued_.times.empty() ? idle_ : queued_).times; }
+  /// The mean for an idle sample.
+  [[nodiscard]] seconds cpu_time() const { return cpu_time_ / idle_.samples.size(); }
 
  private:
-  void prepare() override;
-  seconds run() override;
-  void confirm() override;
-  sample run_unit();
+  struct series {
+    std::vector<sample> samples;
+    std::vector<double> times;
+    seconds elapsed{};
+  };
 
-  workbench& bench_;
+  void prepare(bool arm);
+  sample run_unit();
+  /// No sample if the block on the queue ended too early.
+  std::vector<sample> run_train(std::size_t length, int attempt);
+  seconds add(series& to, sample taken) const;
+  [[nodiscard]] bool arms_in_train() const { return work_.ahead == work::queueing::train && !flush_; }
+  [[nodiscard]] std::size_t train_length() const;
+
+  timing_tools& tools_;
   workload& subject_;
-  const timing_loop& loop_;
   work work_;
-  bool trust_events_;
   std::optional<cache_flush> flush_;
-  std::vector<sample> samples_;
-  std::vector<double> times_;
+  series idle_, queued_;
+  /// Those that a unit uses, and how many commands it puts into them.
+  std::vector<compute::command_queue> queues_;
+  std::size_t commands_ = 0;
   seconds cpu_time_{};
-  seconds elapsed_{};
   seconds checked_unit_{};
+  std::optional<seconds> shortest_unit_;
 };
 
 }  // namespace clgauge

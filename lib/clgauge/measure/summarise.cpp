@@ -5,6 +5,9 @@
 namespace clgauge {
 namespace {
 
+/// The most that a launch and its wait should add to the work.
+seconds overhead(const device_traits& traits) { return seconds(10 * traits.roundtrip + 300e-6); }
+
 std::string probed_fault(std::span<const sample> samples, const device_traits& traits) {
   return traits.clock_fault.empty() && samples.front().transfers ? traits.transfer_clock_fault : traits.clock_fault;
 }
@@ -15,6 +18,12 @@ std::string clock_fault(std::span<const sample> samples, const work& declared, c
   if (declared.timed_by == work::timing::queue_delay) return delay_fault(samples, seconds(traits.tick));
   fault = duration_fault(samples, seconds(traits.tick));
   return fault.empty() && events_look_short(samples, declared, traits) ? coverage_fault(samples) : fault;
+}
+
+/// The first sample of a visit and its last come after a check, which leaves the caches unlike any launch does. They
+/// count only where there are few others.
+std::span<const sample> steady(std::span<const sample> samples) {
+  return samples.size() < 4 ? samples : samples.subspan(1, samples.size() - 2);
 }
 
 /// The time of each phase. What the host spent outside all of them is "other".
@@ -33,38 +42,43 @@ std::map<std::string, seconds> phases_of(const sample& taken, bool trust_events)
 }  // namespace
 
 bool events_look_short(std::span<const sample> samples, const work& declared, const device_traits& traits) {
-  return declared.timed_by == work::timing::events && probed_fault(samples, traits).empty() &&
-         !events_cover_work(samples, 0.5, seconds(10 * traits.roundtrip + 300e-6));
+  const bool by_duration = declared.timed_by == work::timing::events || declared.timed_by == work::timing::submission;
+  return by_duration && probed_fault(samples, traits).empty() && !events_cover_work(samples, 0.5, overhead(traits));
 }
 
-measurement summarise(std::span<const sample> samples, const work& declared, const device_traits& traits) {
-  const auto series = [&](auto figure) {
+measurement summarise(sample_set taken, const work& declared, const device_traits& traits) {
+  const auto series = [&](std::span<const sample> samples, auto figure) {
     std::vector<double> nanoseconds;
     for (const auto& each : samples) nanoseconds.push_back(seconds(figure(each)).count() * 1e9 / declared.units);
     return nanoseconds;
   };
   const auto delay = [](const sample& each) { return each.device.value_or(stamps{}).delay(); };
   const auto duration = [](const sample& each) { return each.device.value_or(stamps{}).duration(); };
+  const seconds tick(traits.tick);
 
   measurement row;
-  row.iterations = samples.size();
-  auto times = series([](const sample& each) { return each.host; });
+  const auto idle = steady(taken.idle);
+  auto times = series(idle, [](const sample& each) { return each.host; });
   row.host_time = median(times);
-  const auto fault = clock_fault(samples, declared, traits);
+  const auto fault = clock_fault(taken.idle, declared, traits);
   row.event_timed = fault.empty() && declared.timed_by != work::timing::host;
   if (declared.timed_by != work::timing::host) row.timer_reason = fault;
   if (fault.empty()) {
-    const auto events = declared.timed_by == work::timing::queue_delay ? series(delay) : series(duration);
-    row.event_time = median(events);
+    if (declared.timed_by == work::timing::events) row.summary = statistic::lower_quartile;
+    const auto timed = queued_events_hold({idle, taken.queued}, tick, overhead(traits)) ? taken.queued : idle;
+    const auto events = declared.timed_by == work::timing::queue_delay ? series(timed, delay) : series(timed, duration);
+    row.event_time = quantile(events, share_of(row.summary));
     if (row.event_timed) times = events;
-    if (delay_fault(samples, seconds(traits.tick)).empty()) row.queue_time = median(series(delay));
+    if (delay_fault(taken.idle, tick).empty()) row.queue_time = median(series(idle, delay));
   }
-  row.range = median_interval(times);
+  row.iterations = times.size();
+  row.visits = 1;
+  row.range = quantile_interval(times, share_of(row.summary));
   row.rounds = {row.real_time()};
   row.samples = std::move(times);
-  for (const auto& phase : phases_of(samples.front(), fault.empty())) {
+  for (const auto& phase : phases_of(taken.idle.front(), fault.empty())) {
     row.phases[phase.first] =
-        median(series([&](const sample& each) { return phases_of(each, fault.empty())[phase.first]; }));
+        median(series(idle, [&](const sample& each) { return phases_of(each, fault.empty())[phase.first]; }));
   }
 
   row.bytes = declared.bytes / declared.units;

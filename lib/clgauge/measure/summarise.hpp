@@ -1,4 +1,4 @@
-// Turns one round's samples into a row's figures, from the clock that deserves it.
+// Turns one visit's samples into a row's figures, from the clock that deserves it.
 #pragma once
 
 #include <span>
@@ -13,6 +13,6 @@ namespace clgauge {
 /// Whether the events are so much shorter than the host's times that they may miss part of the work.
 bool events_look_short(std::span<const sample> samples, const work& declared, const device_traits& traits);
 
-measurement summarise(std::span<const sample> samples, const work& declared, const device_traits& traits);
+measurement summarise(sample_set taken, const work& declared, const device_traits& traits);
 
 }  // namespace clgauge

@@ -9,15 +9,13 @@
 namespace clgauge {
 
 /// One iteration. Only `run` is timed, and it returns its own time.
-class timed_steps {
- public:
-  virtual ~timed_steps() = default;
-  virtual void prepare() = 0;
-  virtual seconds run() = 0;
-  virtual void confirm() = 0;
+struct timed_steps {
+  std::function<void()> prepare;
+  std::function<seconds()> run;
+  std::function<void()> confirm;
 };
 
 /// Runs that many iterations, passes on any exception, and returns the CPU time that the calling thread spent in `run`.
-using timing_loop = std::function<seconds(timed_steps& steps, std::size_t iterations)>;
+using timing_loop = std::function<seconds(const timed_steps& steps, std::size_t iterations)>;
 
 }  // namespace clgauge

@@ -16,6 +16,9 @@ struct device_traits {
   /// Dependent operations a second, over all compute units: a floor for the elements that it gets through.
   double steps_per_second = 1e9;
   bool zero_copy = false;
+  /// Commands run on the thread that enqueues them, so none can be queued ahead. PoCL's basic device hangs if one
+  /// waits.
+  bool runs_in_caller = false;
 };
 
 }  // namespace clgauge

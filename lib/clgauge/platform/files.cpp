@@ -43,13 +43,12 @@ struct draft {
   fs::path path;
 };
 
-/// Renaming over /dev/stdout or a pipe would destroy it.
+}  // namespace
+
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
   return fs::is_other(path, ignored);
 }
-
-}  // namespace
 
 std::size_t size_of_file(const fs::path& path) {
   std::error_code error;
@@ -106,6 +105,12 @@ fs::path create_file(const fs::path& path, std::string_view contents) {
     if (errno != EEXIST) cannot("write", target, std::strerror(errno));
     target.replace_filename(fmt::format("{}-{}{}", path.stem().string(), attempt, path.extension().string()));
   }
+}
+
+fs::path user_cache_directory() {
+  if (const char* own = std::getenv("XDG_CACHE_HOME"); own != nullptr && *own == '/') return own;
+  const char* home = std::getenv("HOME");
+  return home != nullptr && *home == '/' ? fs::path(home) / ".cache" : fs::path();
 }
 
 fs::path file_in_memory(std::string_view contents) {

@@ -8,6 +8,9 @@
 
 namespace clgauge {
 
+/// Such as /dev/stdout or a pipe, which renaming over it would destroy.
+bool is_stream(const std::filesystem::path& path);
+
 /// The size of a regular file. Throws input_error with the cause.
 std::size_t size_of_file(const std::filesystem::path& path);
 
@@ -25,6 +28,9 @@ void replace_file(const std::filesystem::path& path, std::string_view contents);
 
 /// Writes atomically under the first free name of NAME.EXT, NAME-2.EXT, ... and returns it. Throws input_error.
 std::filesystem::path create_file(const std::filesystem::path& path, std::string_view contents);
+
+/// $XDG_CACHE_HOME, or else ~/.cache; empty if the user has no home.
+std::filesystem::path user_cache_directory();
 
 /// The path of a file that is only in memory, and that a program which this process becomes can still open.
 std::filesystem::path file_in_memory(std::string_view contents);

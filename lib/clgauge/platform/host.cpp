@@ -15,6 +15,7 @@
 #include <string>
 #include <thread>
 
+#include "clgauge/base/parallel.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/platform/files.hpp"
 
@@ -65,6 +66,13 @@ void prefer_huge_pages(std::span<std::byte> memory) {
   auto bytes = memory.size();
   if (std::align(huge_page, huge_page, start, bytes) != nullptr)
     madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+void fault_in(std::span<std::byte> memory) {
+  prefer_huge_pages(memory);
+  parallel_for(memory.size(), std::min(huge_page, memory.size() / 4 + 1), [&](std::size_t first, std::size_t last) {
+    for (auto at = first; at < last; at += 4 * kibi) memory[at] = {};
+  });
 }
 
 void release_freed_memory() { malloc_trim(0); }

@@ -22,6 +22,9 @@ std::size_t host_cache_bytes();
 /// computing what goes into them, and their TLB misses would count against the memory.
 void prefer_huge_pages(std::span<std::byte> memory);
 
+/// The same, and touches the pages on all cores, where a driver's first fill would use one. The contents are lost.
+void fault_in(std::span<std::byte> memory);
+
 /// Hands memory that the allocator holds for later back to the system.
 void release_freed_memory();
 

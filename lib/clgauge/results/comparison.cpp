@@ -15,6 +15,9 @@ namespace {
 
 /// The chance of a false `slower` among all rows, if the runs scatter as the model has it.
 constexpr double false_alarms = 0.02;
+/// The host's times mean the same by every method, but their samples are not taken alike. This is well above what that
+/// has been seen to do.
+constexpr double least_threshold_across_methods = 1;
 
 /// One row over one side's runs, oldest first.
 struct row_series {
@@ -35,7 +38,8 @@ struct row_series {
   [[nodiscard]] runs_of_rounds rounds(bool by_host) const {
     runs_of_rounds all;
     for (const auto* row : measured) {
-      for (auto& time : all.emplace_back(row->rounds)) time *= by_host ? row->host_time / row->real_time() : 1;
+      for (auto& time : all.emplace_back(row->rounds))
+        time = by_host ? time * row->host_time / row->real_time() : row->meaningful(time);
     }
     return all;
   }
@@ -47,14 +51,16 @@ struct row_series {
 struct timed_row {
   std::size_t place;
   runs_of_rounds base, changed;
+  double threshold;
 };
 
 /// A row that is yet to be judged, with a note of what else differs between its sides.
-row_verdict with_remarks(const row_series& base, const row_series& changed, bool by_host) {
+row_verdict with_remarks(const row_series& base, const row_series& changed, bool by_host, bool same_method) {
   const auto& before = *base.measured.back();
   const auto& after = *changed.measured.back();
   row_verdict row{after.name};
-  if (by_host) row.remark(timers_differ);
+  if (by_host) row.remark(same_method ? timers_differ : "the timing methods differ, so these are the host's times");
+  if (!by_host && before.negligible() && after.negligible()) row.remark("too short to time");
   if (before.tuning && to_string(before.chosen) != to_string(after.chosen))
     row.remark(
         fmt::format("tuned to {}, was {} (run --pin avoids that)", to_string(after.chosen), to_string(before.chosen)));
@@ -79,15 +85,14 @@ std::vector<std::string> names_in(const device_runs& base, const device_runs& ch
   return names;
 }
 
-void judge_rows(const std::vector<timed_row>& timed, std::size_t devices, const thresholds& limits,
-                comparison& result) {
+void judge_rows(const std::vector<timed_row>& timed, std::size_t devices, comparison& result) {
   std::vector<double> moves;
   moves.reserve(timed.size());
   for (const auto& each : timed) moves.push_back(from_runs(each.base, each.changed, 0).log_ratio);
   const double drift = drift_across_rows(moves);
   for (const auto& each : timed) {
     auto& row = result.rows[each.place];
-    row.threshold = limits.of(row.name);
+    row.threshold = each.threshold;
     const auto found = judge(from_runs(each.base, each.changed, drift), row.threshold,
                              false_alarms / static_cast<double>(timed.size() * devices));
     row.decide(found);
@@ -101,8 +106,20 @@ void judge_rows(const std::vector<timed_row>& timed, std::size_t devices, const 
   }
 }
 
-comparison compare_device(const device_runs& base, const device_runs& changed, std::size_t devices,
+/// Those of that timing method, or without any, those of the newest one's.
+device_runs of_one_method(device_runs runs, int method) {
+  if (runs.empty()) return runs;
+  if (std::ranges::count(runs, method, &run_result::method) == 0) method = runs.back()->method;
+  std::erase_if(runs, [&](const run_result* run) { return run->method != method; });
+  return runs;
+}
+
+comparison compare_device(const device_runs& all_base, const device_runs& all_changed, std::size_t devices,
                           const thresholds& limits) {
+  const int method = (all_changed.empty() ? all_base : all_changed).back()->method;
+  const auto base = of_one_method(all_base, method);
+  const auto changed = of_one_method(all_changed, method);
+  const bool same_method = base.back()->method == method;
   comparison result{(changed.empty() ? base : changed).back()->device.name};
   if (!changed.empty()) {
     result.differences = differences_of(base.back()->device, changed.back()->device);
@@ -110,6 +127,10 @@ comparison compare_device(const device_runs& base, const device_runs& changed, s
                                               {"clgauge", base.back()->version, changed.back()->version}}) {
       if (before != after) result.differences.push_back(fmt::format("{}: {} -> {}", what, before, after));
     }
+  }
+  if (!same_method) {
+    result.differences.push_back(fmt::format(
+        "timing method: {} -> {}; only a doubling counts until there is a new baseline", base.back()->method, method));
   }
   result.complete =
       std::ranges::all_of(base, &run_result::complete) && std::ranges::all_of(changed, &run_result::complete);
@@ -121,16 +142,17 @@ comparison compare_device(const device_runs& base, const device_runs& changed, s
     const bool usable =
         !after.measured.empty() && (after.unmeasured == nullptr || after.unmeasured->outcome == status::unsupported);
     if (usable && !before.measured.empty()) {
-      const bool by_host = !(before.all_timed_by(true) && after.all_timed_by(true)) &&
-                           !(before.all_timed_by(false) && after.all_timed_by(false));
-      timed.push_back({result.rows.size(), before.rounds(by_host), after.rounds(by_host)});
-      result.rows.push_back(with_remarks(before, after, by_host));
+      const bool by_host = !same_method || (!(before.all_timed_by(true) && after.all_timed_by(true)) &&
+                                            !(before.all_timed_by(false) && after.all_timed_by(false)));
+      timed.push_back({result.rows.size(), before.rounds(by_host), after.rounds(by_host),
+                       std::max(limits.of(name), same_method ? 0 : least_threshold_across_methods)});
+      result.rows.push_back(with_remarks(before, after, by_host, same_method));
     } else if (auto row =
                    without_times(name, {!before.measured.empty(), before.unmeasured}, {usable, after.unmeasured})) {
       result.rows.push_back(std::move(*row));
     }
   }
-  judge_rows(timed, devices, limits, result);
+  judge_rows(timed, devices, result);
   return result;
 }
 

@@ -31,8 +31,9 @@ void add_changes(const std::string& device, const std::vector<reading>& series, 
   const bool mixed = std::ranges::any_of(
       series, [&](const reading& each) { return each.row->event_timed != series[0].row->event_timed; });
   std::vector<double> times(series.size());
-  std::ranges::transform(series, times.begin(),
-                         [&](const reading& each) { return mixed ? each.row->host_time : each.row->real_time(); });
+  std::ranges::transform(series, times.begin(), [&](const reading& each) {
+    return mixed ? each.row->host_time : each.row->meaningful(each.row->real_time());
+  });
   for (const auto& point : find_change_points(times, threshold)) {
     auto notes = causes(series, point.index);
     if (mixed) notes.emplace_back(timers_differ);
@@ -47,12 +48,13 @@ void add_changes(const std::string& device, const std::vector<reading>& series, 
 std::vector<row_change> find_changes(const std::vector<run_result>& runs, const thresholds& limits) {
   std::vector<row_change> changes;
   for (const auto& [device, own] : by_device(runs)) {
-    std::map<std::string_view, std::vector<reading>> rows;
+    // Each timing method has a series of its own, so that the step from one to the next is no change.
+    std::map<std::pair<std::string_view, int>, std::vector<reading>> rows;
     for (const auto* run : own) {
-      for (const auto& row : run->rows) rows[row.name].push_back({run, &row});
+      for (const auto& row : run->rows) rows[{row.name, run->method}].push_back({run, &row});
     }
     const auto first = std::ssize(changes);
-    for (const auto& [name, series] : rows) add_changes(device, series, limits.of(std::string(name)), changes);
+    for (const auto& [key, series] : rows) add_changes(device, series, limits.of(std::string(key.first)), changes);
     std::ranges::stable_sort(changes.begin() + first, changes.end(), {}, &row_change::date);
   }
   return changes;

@@ -84,13 +84,16 @@ void to_json(json& whole, const measurement& row) {
   write_unless_empty(out, "label", row.label);
   out["timer"] = row.event_timed ? "event" : "host";
   write_unless_empty(out, "timer_reason", row.timer_reason);
+  out["statistic"] = row.summary == statistic::median ? "median" : "lower_quartile";
   write_field(out, "event_time", row.event_time);
   out["host_time"] = row.host_time;
   write_field(out, "queue_time", row.queue_time);
   out["interval"] = {row.range.low, row.range.high};
   out["rounds"] = row.rounds;
+  write_unless_empty(out, "visits", row.visits);
   write_unless_empty(out, "samples", row.samples);
   write_unless_empty(out, "unstable", row.unstable());
+  if (row.negligible()) out["negligible_below"] = row.shortest_meaningful();
   write_unless_empty(out, "fits_cache", row.fits_cache);
   write_unless_empty(out, "phases", row.phases);
   out["work"] = json::object();
@@ -117,6 +120,8 @@ void from_json(const json& in, measurement& row) {
   in.at("check").get_to(row.check);
   row.event_timed = in.at("timer") == "event";
   row.range = {in.at("interval").at(0).get<double>(), in.at("interval").at(1).get<double>()};
+  if (in.value("statistic", "") == "lower_quartile") row.summary = statistic::lower_quartile;
+  read_field(in, "visits", row.visits);
   read_field(in, "samples", row.samples);
   read_field(in, "per", row.per);
   read_field(in, "label", row.label);
@@ -195,6 +200,7 @@ run_result read_run(const json& in) {
   context.at("host_name").get_to(run.host.name);
   context.at("device").get_to(run.device);
   own.at("complete").get_to(run.complete);
+  run.method = own.value("method", 1);
   read_field(own, "version", run.version);
   read_field(own, "label", run.label);
   for (const auto& row : in.at("benchmarks").get_ref<const json::array_t&>()) run.rows.push_back(read_row(row));
@@ -222,8 +228,9 @@ run_result from_json_text(const std::string& text, const std::string& origin) {
 }
 
 std::string to_json_text(const run_result& run) {
-  json own{{"format", result_format},  {"version", run.version},       {"complete", run.complete},
-           {"duration", run.duration}, {"other_load", run.other_load}, {"options", run.settings}};
+  json own{{"format", result_format},  {"version", run.version},   {"method", run.method},
+           {"complete", run.complete}, {"duration", run.duration}, {"other_load", run.other_load},
+           {"options", run.settings}};
   write_unless_empty(own, "label", run.label);
   json device = run.device;
   device["limits"] = json::object();

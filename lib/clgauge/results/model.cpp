@@ -7,7 +7,7 @@
 namespace clgauge {
 namespace {
 
-/// The median of a figure over the rounds, if each of them has it.
+/// The median of a figure over rounds or visits, if each of them has it.
 template <typename Figure>
 std::optional<double> median_of(const std::vector<measurement>& rounds, Figure figure) {
   std::vector<double> values;
@@ -17,6 +17,40 @@ std::optional<double> median_of(const std::vector<measurement>& rounds, Figure f
     values.push_back(*value);
   }
   return median(values);
+}
+
+/// The medians of the parts, whose own figures are its `rounds`.
+measurement merge(const std::vector<measurement>& parts) {
+  auto merged = parts.at(0);
+  merged.iterations = merged.visits = 0;
+  merged.rounds.clear();
+  merged.samples.clear();
+  for (const auto& part : parts) {
+    merged.iterations += part.iterations;
+    merged.visits += part.visits;
+    merged.check.max_error = std::max(merged.check.max_error, part.check.max_error);
+    // A clock that failed once is not believed for the other parts either.
+    merged.event_timed = merged.event_timed && part.event_timed;
+    if (merged.timer_reason.empty()) merged.timer_reason = part.timer_reason;
+  }
+  if (!merged.event_timed) merged.summary = statistic::median;
+  for (const auto& part : parts) {
+    merged.rounds.push_back(merged.event_timed ? part.real_time() : part.host_time);
+    if (part.event_timed == merged.event_timed)
+      merged.samples.insert(merged.samples.end(), part.samples.begin(), part.samples.end());
+  }
+  merged.event_time = median_of(parts, &measurement::event_time);
+  merged.queue_time = median_of(parts, &measurement::queue_time);
+  merged.host_time = median_of(parts, &measurement::host_time).value_or(0);
+  merged.cpu_time = median_of(parts, &measurement::cpu_time).value_or(0);
+  merged.phases.clear();
+  for (const auto& phase : parts[0].phases) {
+    const auto time = median_of(parts, [&](const measurement& part) {
+      return part.phases.contains(phase.first) ? std::optional(part.phases.at(phase.first)) : std::nullopt;
+    });
+    if (time) merged.phases[phase.first] = *time;
+  }
+  return merged;
 }
 
 }  // namespace
@@ -31,35 +65,21 @@ const measurement* run_result::find(std::string_view name) const {
   return found == rows.end() ? nullptr : &*found;
 }
 
+measurement merge_visits(const std::vector<measurement>& visits) {
+  auto round = merge(visits);
+  const double share = share_of(round.summary);
+  if (round.event_timed) round.event_time = quantile(round.rounds, share);
+  if (visits.size() > 1) round.range = quantile_interval(round.rounds, share);
+  round.visit_variance = quartile_variance(round.rounds);
+  round.rounds = {round.real_time()};
+  return round;
+}
+
 measurement merge_rounds(const std::vector<measurement>& rounds) {
-  auto merged = rounds.at(0);
-  merged.iterations = 0;
-  merged.rounds.clear();
-  merged.samples.clear();
-  for (const auto& round : rounds) {
-    merged.iterations += round.iterations;
-    merged.check.max_error = std::max(merged.check.max_error, round.check.max_error);
-    // A clock that failed once is not believed for the other rounds either.
-    merged.event_timed = merged.event_timed && round.event_timed;
-    if (merged.timer_reason.empty()) merged.timer_reason = round.timer_reason;
-  }
-  for (const auto& round : rounds) {
-    merged.rounds.push_back(merged.event_timed ? round.real_time() : round.host_time);
-    if (round.event_timed == merged.event_timed)
-      merged.samples.insert(merged.samples.end(), round.samples.begin(), round.samples.end());
-  }
-  merged.event_time = median_of(rounds, &measurement::event_time);
-  merged.queue_time = median_of(rounds, &measurement::queue_time);
-  merged.host_time = median_of(rounds, &measurement::host_time).value_or(0);
-  merged.cpu_time = median_of(rounds, &measurement::cpu_time).value_or(0);
-  merged.phases.clear();
-  for (const auto& phase : rounds[0].phases) {
-    const auto time = median_of(rounds, [&](const measurement& round) {
-      return round.phases.contains(phase.first) ? std::optional(round.phases.at(phase.first)) : std::nullopt;
-    });
-    if (time) merged.phases[phase.first] = *time;
-  }
-  if (rounds.size() > 1) merged.range = rounds_interval(merged.rounds);
+  auto merged = merge(rounds);
+  double within = 0;
+  for (const auto& round : rounds) within += round.visit_variance / static_cast<double>(rounds.size());
+  if (rounds.size() > 1) merged.range = rounds_interval(merged.rounds, within, merged.visits);
   return merged;
 }
 

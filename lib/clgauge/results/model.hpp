@@ -1,6 +1,7 @@
 // What a run found, as plain values. Times are in nanoseconds, for one unit of work.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,6 +13,9 @@
 #include "clgauge/device/info.hpp"
 
 namespace clgauge {
+
+/// How this build times rows. Event times of two methods cannot be compared; the host's times can.
+inline constexpr int timing_method = 2;
 
 struct tuning_report {
   struct trial {
@@ -32,7 +36,12 @@ struct roofline {
   double share = 0;
 };
 
-/// A row that passed its check: in one round, or over all of them.
+/// What sums up the samples of a visit, and the visits of a round.
+enum class statistic { median, lower_quartile };
+
+constexpr double share_of(statistic summary) { return summary == statistic::median ? 0.5 : 0.25; }
+
+/// A row that passed its check: in one visit, in one round, or over all of them.
 struct measurement {
   std::string name;
   std::size_t iterations = 0;
@@ -57,12 +66,22 @@ struct measurement {
   check_report check;
   std::optional<tuning_report> tuning;
   std::optional<roofline> limit;
+  statistic summary = statistic::median;  ///< of `real_time`
+  std::size_t visits = 0;
+  double visit_variance = 0;  ///< of the logarithm of a round's figure, as its visits show it; not stored
 
   [[nodiscard]] double real_time() const { return event_timed ? event_time.value_or(host_time) : host_time; }
   [[nodiscard]] double per_second(double amount) const { return amount > 0 ? amount / real_time() * 1e9 : 0; }
-  /// How far the interval reaches above the median, as a share of it.
+  /// How far the interval reaches above the figure, as a share of it.
   [[nodiscard]] double uncertainty() const { return range.high / real_time() - 1; }
-  [[nodiscard]] bool unstable() const { return uncertainty() > 0.25; }
+  [[nodiscard]] bool unstable() const { return uncertainty() > 0.25 && !negligible(); }
+  /// A shorter event is mostly the taking of its own two timestamps, or a driver's note that nothing needs to move.
+  [[nodiscard]] double shortest_meaningful() const {
+    return !event_timed || !per.empty() ? 0 : (label == zero_copy_label ? 1000 : 100);
+  }
+  /// What a comparison goes by, so that two negligible times are equal.
+  [[nodiscard]] double meaningful(double time) const { return std::max(time, shortest_meaningful()); }
+  [[nodiscard]] bool negligible() const { return real_time() < shortest_meaningful(); }
 };
 
 enum class status { unsupported, wrong, failed, crashed, timed_out, interrupted };
@@ -99,6 +118,7 @@ struct run_settings {
 struct run_result {
   std::string date;
   std::string version;
+  int method = timing_method;
   std::string label;
   bool complete = true;
   double duration = 0;    ///< in seconds
@@ -113,7 +133,10 @@ struct run_result {
   [[nodiscard]] const measurement* find(std::string_view name) const;
 };
 
-/// One row from its rounds: the medians of their medians, and an interval from their scatter.
+/// One round from its visits, each of which counts the same.
+measurement merge_visits(const std::vector<measurement>& visits);
+
+/// One row from its rounds: the medians of their figures, and an interval from their scatter.
 measurement merge_rounds(const std::vector<measurement>& rounds);
 
 /// Holds each kernel row against the run's own ceilings, where it has them.

@@ -21,17 +21,14 @@ constexpr std::array<std::string_view, 11> names{"char", "uchar", "short", "usho
 struct half {
   half() = default;
   explicit half(double value) {
-    const double size = std::abs(value);
-    if (std::isnan(value)) {
-      bits = 0x7E00;
-    } else if (size >= 65520) {
-      bits = 0x7C00;
-    } else {
-      // The leading 1 of the significand carries into the exponent field, which also makes subnormals come out right.
-      const int exponent = std::max(std::ilogb(size), -14);
-      bits = static_cast<std::uint16_t>((exponent + 14) * 1024 + std::lrint(std::ldexp(size, 10 - exponent)));
-    }
-    if (std::signbit(value)) bits |= 0x8000U;
+    const double size = std::min(std::abs(value), 65520.0);  // from there on it rounds to infinity
+    const auto exponent = std::max<std::uint64_t>(std::bit_cast<std::uint64_t>(size) >> 52U, 1023 - 14);
+    // Adding this power of two rounds to the half's last place, and leaves the significand in the low bits. Its leading
+    // 1 carries into the exponent field, which also makes subnormals come out right.
+    const auto significand =
+        std::bit_cast<std::uint64_t>(size + std::bit_cast<double>((exponent + 42) << 52U)) & 0xFFFU;
+    bits = static_cast<std::uint16_t>(std::isnan(value) ? 0x7E00 : (exponent - (1023 - 14)) * 1024 + significand);
+    bits |= std::bit_cast<std::uint64_t>(value) >> 48U & 0x8000U;
   }
 
   explicit operator double() const {

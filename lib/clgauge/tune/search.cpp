@@ -84,10 +84,13 @@ class searcher {
   /// Staying put unless a gain is clear also makes two runs choose alike.
   std::optional<std::size_t> climb(std::size_t centre) {
     const auto beaten = [&] {
-      return !ranking_.empty() && ranking_.begin()->first < (1 - problem_.noise) * times_[centre] - problem_.jitter;
+      return !ranking_.empty() && problem_.clearly_faster(ranking_.begin()->first, times_[centre]);
     };
-    for (;; centre = best()) {
-      for (const auto point : neighbours(centre)) visit(point);
+    for (bool first = true;; centre = best(), first = false) {
+      auto near = neighbours(centre);
+      std::erase(near, centre);
+      if (first && problem_.challenger && !near.empty()) near = {near[*problem_.challenger % near.size()]};
+      for (const auto point : near) visit(point);
       // It may only be that the machine has become faster since.
       if (beaten()) measure(centre);
       if (ranking_.empty()) return std::nullopt;
@@ -164,6 +167,18 @@ class searcher {
 }  // namespace
 
 std::optional<std::size_t> search(const search_problem& problem) { return searcher(problem).run(); }
+
+bool wins_race(const search_problem& problem, std::size_t challenger, std::size_t incumbent, int wins) {
+  for (int pairs_left = 3; wins > 0 && wins <= pairs_left; --pairs_left) {
+    const bool incumbent_first = pairs_left % 2 == 1;
+    const auto first = problem.time_of(incumbent_first ? incumbent : challenger);
+    const auto second = problem.time_of(incumbent_first ? challenger : incumbent);
+    const auto& [before, after] = incumbent_first ? std::pair(first, second) : std::pair(second, first);
+    if (!before || !after) return after.has_value();
+    if (problem.clearly_faster(*after, *before)) --wins;
+  }
+  return wins == 0;
+}
 
 std::vector<std::size_t> covering_points(const std::vector<std::vector<int>>& places) {
   std::set<std::pair<std::size_t, int>> covered;

@@ -14,6 +14,8 @@ struct search_problem {
   std::vector<std::size_t> starts;
   /// The first start is known to be near the best, so that climbing from there is enough.
   bool guided = false;
+  /// If set, a climb begins with only this one of the first start's neighbours, counted round and round.
+  std::optional<std::size_t> challenger;
   /// A climb moves on only for a gain of more than this share, plus this many seconds.
   double noise = 0;
   double jitter = 0;
@@ -22,10 +24,16 @@ struct search_problem {
   std::function<std::optional<double>(std::size_t point)> time_of;
   /// Points that are not worth their cost.
   std::function<bool(std::size_t point)> skip = [](std::size_t) { return false; };
+
+  [[nodiscard]] bool clearly_faster(double time, double than) const { return time < (1 - noise) * than - jitter; }
 };
 
 /// The point to use, unless none can run.
 std::optional<std::size_t> search(const search_problem& problem);
+
+/// Times two points in alternation, so that a change of the machine cannot pass for a gain. True if `challenger` is
+/// clearly faster in at least `wins` of three pairs, or if only it can run.
+bool wins_race(const search_problem& problem, std::size_t challenger, std::size_t incumbent, int wins);
 
 /// A few points among which every value of every coordinate occurs. The first point is one of them.
 std::vector<std::size_t> covering_points(const std::vector<std::vector<int>>& places);

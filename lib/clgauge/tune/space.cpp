@@ -38,6 +38,13 @@ std::size_t nearest_to_start(const kernel_file& file, const device_facts& device
 
 }  // namespace
 
+std::optional<std::size_t> variant_space::find(std::optional<variant> wanted) const {
+  if (!wanted) return std::nullopt;
+  wanted->size = 0;
+  const auto found = std::ranges::find(variants, *wanted);
+  return found == variants.end() ? std::nullopt : std::optional<std::size_t>(found - variants.begin());
+}
+
 variant_space list_variants(const kernel_file& file, const device_facts& device, std::size_t n) {
   const auto& tune = file.tune;
   coordinates limits;

@@ -16,6 +16,9 @@ struct variant_space {
   std::vector<variant> variants;  ///< the plain one first, if it can run at this size
   std::vector<coordinates> places;
   std::optional<std::size_t> start;  ///< the variant nearest to the file's [start]
+
+  /// A ceiling's size is no part of its place.
+  [[nodiscard]] std::optional<std::size_t> find(std::optional<variant> wanted) const;
 };
 
 /// Those variants that meet the constraints and whose sizes work out. Throws input_error if there is none.

@@ -5,8 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <set>
-#include <utility>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -21,6 +19,8 @@ double ceiling_launch(const device_facts& device) { return device.gpu ? 2e-3 : 1
 
 constexpr seconds longest_search{120};
 constexpr seconds longest_slow_search{2};
+/// No disturbance makes a variant look this many times as fast as another, so such a gain needs no race.
+constexpr double beyond_doubt = 3;
 
 }  // namespace
 
@@ -35,14 +35,15 @@ std::size_t tuner::first_size(const row& subject) const {
 double tuner::trial(const row& subject, const variant& candidate, double best) {
   announce_(to_string(candidate));
   const auto made = subject.make(bench_, candidate);
-  sampler taker(bench_, *made, loop_, subject.cold, trust_events_);
+  sampler taker(tools_, *made, subject.cold);
   taker.checked_sample();
-  const auto behind = [&](double factor) { return std::ranges::min(taker.times()) > factor * best + 5e-6; };
   // The first sample may have waited for the compiler, or for the device's clock to rise.
-  taker.collect({.budget = {}, .enough = 2, .patience = seconds(1)});
-  if (!behind(1.03)) taker.collect({.precision = 0.005, .budget = seconds(0.7e-3), .enough = 3});
-  // Whatever disturbs a sample makes it longer.
-  return quantile(taker.times(), 0.2);
+  taker.take(1);
+  if (std::ranges::min(taker.times()) < 1.03 * best + 20e-6) {
+    taker.collect({.enough = 3});
+    taker.collect({.enough = 8, .patience = seconds(0.7e-3)});
+  }
+  return quantile(taker.times(), share_of(statistic::lower_quartile));
 }
 
 void tuner::note_plain(const row& subject, double time) { plain_times_[{subject.kernel.get(), subject.size}] = time; }
@@ -61,64 +62,53 @@ std::size_t tuner::grow(const row& subject, variant candidate) {
   }
 }
 
-search_problem tuner::frame(const row& subject, const variant_space& space, bool exhaustive) const {
-  const auto& file = *subject.kernel;
-  const auto deadline = host_clock::now() + (bench_.facts.slow ? longest_slow_search : longest_search);
+search_problem tuner::frame(const row& subject, const variant_space& space, const row_request& request) const {
+  const bool ceiling = subject.kernel->peak.has_value();
   search_problem problem{space.places};
-  // After one size, the others start from its winner. If the file gives a start too, they build nothing new.
-  const auto winner = winners_.find(subject.family);
-  const auto again =
-      winner == winners_.end() ? space.variants.end() : std::ranges::find(space.variants, winner->second);
-  if (again != space.variants.end()) {
-    problem.starts.push_back(static_cast<std::size_t>(again - space.variants.begin()));
-  } else if (space.start) {
-    problem.starts.push_back(*space.start);
-  }
-  problem.guided = space.start.has_value();
+  problem.guided = space.start && !request.exhaustive;
   problem.noise = bench_.facts.gpu ? 0.005 : 0.05;
-  problem.jitter = bench_.facts.gpu ? 1.5e-6 : 0.1e-6;
-  const bool build_nothing = problem.guided && again != space.variants.end();
-  // The plain variant competes, so that the tuned row is never the slower one. A ceiling has no plain row.
-  if (!file.peak || problem.starts.empty()) problem.starts.push_back(0);
-  problem.skip = [=, this, &file, &space, guided = problem.guided](std::size_t point) {
-    const bool unwanted = (point == 0 && file.peak && guided) || host_clock::now() > deadline;
-    return unwanted ||
-           (build_nothing && !bench_.device.is_built(file.source, build_options(file, space.variants[point])));
+  problem.jitter = bench_.facts.gpu ? 0.2e-6 : 0.05e-6;
+  const auto incumbent = space.find(request.incumbent);
+  if (incumbent) problem.challenger = request.challenger;
+  const auto last_winner = winners_.contains(subject.family) ? space.find(winners_.at(subject.family)) : std::nullopt;
+  for (const auto start : {incumbent, space.start, problem.guided && problem.challenger ? std::nullopt : last_winner}) {
+    if (start) problem.starts.push_back(*start);
+  }
+  // The plain variant competes, so that the tuned row is not the slower one. A ceiling has no plain row.
+  if (!ceiling || problem.starts.empty()) problem.starts.push_back(0);
+  const auto deadline = host_clock::now() + (bench_.facts.slow ? longest_slow_search : longest_search);
+  problem.skip = [=, without_plain = ceiling && space.start](std::size_t point) {
+    return (point == 0 && without_plain) || host_clock::now() > deadline;
   };
-
-  if (exhaustive) {
-    problem.guided = false;
+  if (request.exhaustive) {
     problem.starts.resize(space.variants.size());
     std::iota(problem.starts.begin(), problem.starts.end(), 0);
   }
   return problem;
 }
 
-tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
+tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& request) {
   const auto& file = *subject.kernel;
   const auto space = list_variants(file, bench_.facts, n);
   tuning_report report{space.variants.size()};
   std::exception_ptr first_failure;
-  std::set<std::size_t> tried;
+  std::map<std::size_t, double> times;  // infinite for a variant that does not work
   double best = HUGE_VAL;
 
-  auto problem = frame(subject, space, exhaustive);
-  problem.time_of = [&](std::size_t point) -> std::optional<double> {
+  const auto sized = [&](std::size_t point) {
     auto candidate = space.variants[point];
     if (file.peak) candidate.size = n;
-    tried.insert(point);
-    const auto earlier = std::ranges::find(report.ranking, candidate, &tuning_report::trial::tried);
+    return candidate;
+  };
+  auto problem = frame(subject, space, request);
+  problem.time_of = [&](std::size_t point) -> std::optional<double> {
+    const auto plain = point == 0 && !times.contains(0) ? plain_times_.find({&file, n}) : plain_times_.end();
+    auto& known = times.try_emplace(point, HUGE_VAL).first->second;
     try {
-      const auto plain = point == 0 && (problem.guided || earlier == report.ranking.end())
-                             ? plain_times_.find({&file, n})
-                             : plain_times_.end();
-      const double time = plain != plain_times_.end() ? plain->second : trial(subject, candidate, best);
-      spdlog::debug("{}: {}: {}", subject.name(), to_string(candidate), format_time(seconds(time)));
+      const double time = plain != plain_times_.end() ? plain->second : trial(subject, sized(point), best);
+      spdlog::debug("{}: {}: {}", subject.name(), to_string(sized(point)), format_time(seconds(time)));
       best = std::min(best, time);
-      auto& entry = earlier != report.ranking.end()
-                        ? *earlier
-                        : report.ranking.emplace_back(tuning_report::trial{candidate, HUGE_VAL});
-      entry.time = std::min(entry.time, time * 1e9);
+      known = std::min(known, time);
       return time;
     } catch (const input_error&) {
       throw;
@@ -126,48 +116,64 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, bool exhaustive) {
       if (!first_failure) first_failure = std::current_exception();
     } catch (const std::exception& error) {
       if (report.rejected.empty()) first_failure = std::current_exception();
-      report.rejected.push_back({candidate, 0, error.what()});
+      report.rejected.push_back({sized(point), 0, error.what()});
       // It may have damaged the inputs that the next variant would get.
       bench_.cache.clear();
     }
+    known = HUGE_VAL;
     return std::nullopt;
   };
 
   const auto found = search(problem);
   if (!found) std::rethrow_exception(first_failure);
-  report.tried = tried.size();
+  // The variant of the last run stays unless another is clearly faster. Without one, the simplest choice does.
+  const auto incumbent = space.find(request.incumbent);
+  auto chosen = incumbent.value_or(file.peak ? space.start.value_or(0) : 0);
+  const auto time = [&](std::size_t point) { return times.contains(point) ? times.at(point) : HUGE_VAL; };
+  for (const auto challenger : {problem.guided && !incumbent ? *space.start : chosen, *found}) {
+    if (!problem.clearly_faster(time(challenger), time(chosen))) continue;
+    best = HUGE_VAL;
+    if (time(challenger) * beyond_doubt < time(chosen) || wins_race(problem, challenger, chosen, incumbent ? 3 : 2))
+      chosen = challenger;
+  }
+  if (std::isinf(time(chosen))) std::rethrow_exception(first_failure);
+
+  report.tried = times.size();
+  for (const auto& [point, least] : times) {
+    if (std::isfinite(least)) report.ranking.push_back({sized(point), least * 1e9});
+  }
   std::ranges::stable_sort(report.ranking, {}, &tuning_report::trial::time);
-  winners_[subject.family] = space.variants[*found];
-  // The climb stays put for a small gain, but a tuned row is not to be even a little slower than the plain one.
-  const auto place_of = [&](std::size_t point) {
-    return std::ranges::find(report.ranking, space.variants[point], &tuning_report::trial::tried);
-  };
-  return {space.variants[!file.peak && place_of(0) < place_of(*found) ? 0 : *found], report};
+  winners_[subject.family] = space.variants[chosen];
+  return {space.variants[chosen], report};
 }
 
-tuner::choice tuner::choose(const row& subject, bool exhaustive, const std::optional<variant>& preferred) {
+tuner::choice tuner::choose(const row& subject, const row_request& request) {
   if (!subject.kernel) return {};
   const auto& file = *subject.kernel;
   auto n = first_size(subject);
-  if (preferred && subject.tuned) {
-    auto wanted = *preferred;
-    const auto grown = std::exchange(wanted.size, 0);
-    const auto size = file.peak && file.peak->grow && grown > 0 && grown % n == 0 ? grown : n;
+  const bool grows = file.peak && file.peak->grow;
+  const auto size_of = [&](const std::optional<variant>& earlier) {
+    return grows && earlier && earlier->size > 0 && earlier->size % n == 0 ? earlier->size : n;
+  };
+  if (request.preferred && subject.tuned) {
+    const auto size = size_of(request.preferred);
     const auto space = list_variants(file, bench_.facts, size);
-    if (std::ranges::count(space.variants, wanted) > 0) {
+    if (const auto point = space.find(request.preferred)) {
+      auto wanted = space.variants[*point];
       wanted.size = file.peak ? size : 0;
       return {wanted, tuning_report{space.variants.size()}};
     }
   }
   choice result{plain_variant(file, bench_.facts, n), std::nullopt};
-  const bool grows = file.peak && file.peak->grow;
-  if (grows) {
+  if (grows && size_of(request.incumbent) > n) {
+    n = size_of(request.incumbent);
+  } else if (grows) {
     const auto space = list_variants(file, bench_.facts, n);
     auto start = space.variants[space.start.value_or(0)];
     start.size = n;
     n = grow(subject, start);
   }
-  if (subject.tuned) result = rank(subject, n, exhaustive);
+  if (subject.tuned) result = rank(subject, n, request);
   if (file.peak) result.chosen.size = n;
   if (grows && result.report && result.report->ranking.front().time < ceiling_launch(bench_.facts) / 2 * 1e9)
     result.chosen.size = grow(subject, result.chosen);

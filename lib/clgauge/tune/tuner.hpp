@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 
-#include "clgauge/measure/timing_loop.hpp"
-#include "clgauge/results/model.hpp"
+#include "clgauge/measure/request.hpp"
+#include "clgauge/measure/timing_tools.hpp"
 #include "clgauge/tune/search.hpp"
 #include "clgauge/tune/space.hpp"
 #include "clgauge/workload/row.hpp"
@@ -16,8 +16,8 @@ namespace clgauge {
 class tuner {
  public:
   /// `announce` is told each variant before it runs, so that a crash names its variant.
-  tuner(workbench& bench, const timing_loop& loop, bool trust_events, std::function<void(const std::string&)> announce)
-      : bench_(bench), loop_(loop), trust_events_(trust_events), announce_(std::move(announce)) {}
+  tuner(timing_tools& tools, std::function<void(const std::string&)> announce)
+      : tools_(tools), bench_(tools.bench), announce_(std::move(announce)) {}
 
   struct choice {
     variant chosen;
@@ -27,8 +27,8 @@ class tuner {
   /// A plain row's time, which saves trying that variant again.
   void note_plain(const row& subject, double time);
 
-  /// Takes `preferred` if it is one of the row's variants. If no variant works, throws what the first of them threw.
-  choice choose(const row& subject, bool exhaustive, const std::optional<variant>& preferred);
+  /// If no variant works, throws what the first of them threw.
+  choice choose(const row& subject, const row_request& request);
 
   /// The variants to check in place of tuning: all of them, or enough to try each value of each dimension.
   std::vector<variant> variants_to_check(const row& subject, bool exhaustive);
@@ -39,12 +39,11 @@ class tuner {
   double trial(const row& subject, const variant& candidate, double best);
   std::size_t grow(const row& subject, variant candidate);
   /// Where the search starts, and what it leaves out.
-  [[nodiscard]] search_problem frame(const row& subject, const variant_space& space, bool exhaustive) const;
-  choice rank(const row& subject, std::size_t n, bool exhaustive);
+  [[nodiscard]] search_problem frame(const row& subject, const variant_space& space, const row_request& request) const;
+  choice rank(const row& subject, std::size_t n, const row_request& request);
 
+  timing_tools& tools_;
   workbench& bench_;
-  const timing_loop& loop_;
-  bool trust_events_;
   std::function<void(const std::string&)> announce_;
   std::map<std::pair<const kernel_file*, std::size_t>, double> plain_times_;
   std::map<std::string, variant> winners_;  ///< by family, at the last size

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "clgauge/base/error.hpp"
 
@@ -31,16 +32,28 @@ spot_check::spot_check(std::string name, value_type type, region& memory, std::s
 void spot_check::spoil() {
   if (probes_.empty()) return;
   const auto& next = probes_[++turn_ % probes_.size()];
-  if (!in_place_) memory_->write(next.offset, next.before);
+  if (!in_place_) memory_->write_queued(next.offset, next.before);
 }
 
-void spot_check::confirm() const {
+void spot_check::record() {
   if (probes_.empty()) return;
-  const auto& watched = probes_[turn_ % probes_.size()];
-  std::vector<std::byte> now(watched.before.size());
-  memory_->read(watched.offset, now);
-  if (now == watched.before)
-    throw wrong_result(fmt::format("a timed run left {}[{}] unwritten", name_, watched.offset / now.size()));
+  const auto at = turn_ % probes_.size();
+  readings_.push_back({at, memory_->read_queued(probes_[at].offset, probes_[at].before)});
+}
+
+void spot_check::confirm() {
+  if (probes_.empty()) return;
+  std::vector<std::byte> now;
+  if (readings_.empty()) {
+    const auto at = turn_ % probes_.size();
+    now = probes_[at].before;
+    memory_->read(probes_[at].offset, now);
+    readings_.push_back({at, now});
+  }
+  for (const auto& [at, after] : std::exchange(readings_, {})) {
+    if (std::ranges::equal(after, probes_[at].before))
+      throw wrong_result(fmt::format("a timed run left {}[{}] unwritten", name_, probes_[at].offset / after.size()));
+  }
 }
 
 }  // namespace clgauge

@@ -16,9 +16,13 @@ class spot_check {
   /// its `initial` contents put back before each unit, and needs no spoiling.
   spot_check(std::string name, value_type type, region& memory, std::span<const std::byte> initial = {});
 
+  /// Neither of these waits for the device, so a train of units can be queued with them.
   void spoil();
-  /// Throws wrong_result if the element is as it was before the unit.
-  void confirm() const;
+  /// Queues a reading of the element that the last unit should have rewritten.
+  void record();
+  /// Throws wrong_result if an element is as it was before its unit. It looks at all readings since the last call,
+  /// whose queue must have finished; if there are none, it takes one now.
+  void confirm();
 
  private:
   struct probe {
@@ -26,10 +30,16 @@ class spot_check {
     std::vector<std::byte> before;
   };
 
+  struct reading {
+    std::size_t probe;
+    std::span<const std::byte> after;
+  };
+
   std::string name_;
   region* memory_ = nullptr;
   bool in_place_ = false;
   std::vector<probe> probes_;
+  std::vector<reading> readings_;
   std::size_t turn_ = 0;
 };
 

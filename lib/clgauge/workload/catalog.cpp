@@ -33,6 +33,7 @@ class catalog {
   /// The rows that `rows_at` gives for each size, family by family.
   template <typename RowsAt>
   void add_sized(std::vector<std::size_t> sizes, bool built_in, RowsAt rows_at) {
+    const bool by_default = options_.sizes.empty() && (built_in || sizes.empty());
     if (!options_.sizes.empty()) sizes = options_.sizes;
     if (sizes.empty()) sizes = {kibi, 4 * kibi, 16 * kibi, 64 * kibi, 256 * kibi, mebi, 4 * mebi, 16 * mebi};
     std::ranges::sort(sizes);
@@ -42,7 +43,7 @@ class catalog {
       for (auto& made : rows_at(n)) by_family.emplace(family++, std::move(made));
     }
     for (auto& entry : by_family) {
-      entry.second.default_size = built_in && options_.sizes.empty();
+      entry.second.default_size = by_default;
       add(std::move(entry.second));
     }
   }

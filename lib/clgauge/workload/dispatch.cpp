@@ -11,13 +11,15 @@ constexpr std::size_t batch_length = 256;
 /// As in the kernel.
 constexpr std::uint32_t steps_in_a_turn = 256;
 
+compute::kernel dispatch_kernel(session& device, const char* entry) {
+  return {device.program(source_with_includes({"kernels/internal/dispatch.cl", true}), ""), entry};
+}
+
 class dispatch final : public workload {
  public:
   dispatch(workbench& bench, work::timing timed_by, std::size_t launches, std::uint32_t turns = 0)
       : queue_(bench.device.queue()),
         marks_(bench.device_scratch(0, launches * sizeof(cl_uint))),
-        kernel_(bench.device.program(source_with_includes({"kernels/internal/dispatch.cl", true}), ""),
-                turns > 0 ? "spin" : "mark"),
         launches_(launches),
         turns_(turns) {
     work_.timed_by = timed_by;
@@ -25,11 +27,12 @@ class dispatch final : public workload {
       work_.units = static_cast<double>(launches);
       work_.unit = "launch";
     }
-    kernel_.set_arg(0, marks_->buffer());
     if (turns > 0) {
-      kernel_.set_arg(2, cl_uint{turns});
-      kernel_.set_arg(3, cl_uint{1});
+      set_spin(kernel_, bench.device, turns * steps_in_a_turn);
+    } else {
+      kernel_ = dispatch_kernel(bench.device, "mark");
     }
+    kernel_.set_arg(0, marks_->buffer());
   }
 
   [[nodiscard]] work declare() const override { return work_; }
@@ -79,11 +82,17 @@ row dispatch_row(const std::string& name, work::timing timed_by, std::size_t lau
 
 std::vector<row> dispatch_rows() {
   return {dispatch_row("launch", work::timing::queue_delay, 1), dispatch_row("roundtrip", work::timing::host, 1),
-          dispatch_row("batched", work::timing::events, batch_length)};
+          dispatch_row("batched", work::timing::submission, batch_length)};
 }
 
 std::unique_ptr<workload> make_spin(workbench& bench, std::uint32_t steps) {
   return std::make_unique<dispatch>(bench, work::timing::events, 1, steps / steps_in_a_turn);
+}
+
+void set_spin(compute::kernel& kernel, session& device, std::uint32_t steps) {
+  if (kernel.get() == nullptr) kernel = dispatch_kernel(device, "spin");
+  kernel.set_arg(2, cl_uint{steps / steps_in_a_turn});
+  kernel.set_arg(3, cl_uint{1});
 }
 
 }  // namespace clgauge

@@ -34,6 +34,7 @@ class kernel_workload final : public workload {
     const auto& plan = instance_.plan;
     work amount{plan.bytes, plan.flops, plan.ops};
     amount.chosen = plan.chosen;
+    amount.ahead = work::queueing::train;
     if (const auto& peak = instance_.file.peak) {
       amount.cold = peak->cold;
       declare_unit(plan, amount);
@@ -60,6 +61,7 @@ class kernel_workload final : public workload {
   }
 
   void enqueue(trace& commands) override { commands.add(kernel_.enqueue()); }
+  void record() override { spot_check_.record(); }
   void confirm() override { spot_check_.confirm(); }
 
   check_report check() override {

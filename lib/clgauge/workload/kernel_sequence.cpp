@@ -58,6 +58,14 @@ compute::kernel& kernel_sequence::add_launch(const std::string& entry, std::vect
   return steps_.back().kernel;
 }
 
+work kernel_sequence::declare() const {
+  auto declared = amount;
+  // Putting an in-place output back waits for the device.
+  if (std::ranges::none_of(arrays_, [](const array& each) { return each.initial && !each.expected.empty(); }))
+    declared.ahead = work::queueing::train;
+  return declared;
+}
+
 void kernel_sequence::reset() {
   if (steps_.empty() || std::ranges::all_of(arrays_, [](const array& each) { return each.expected.empty(); })) {
     throw input_error("a workload needs a launch, and an output to check");

@@ -58,10 +58,11 @@ class kernel_sequence final : public workload {
   /// Its bytes start as those of the inputs and outputs. Set flops or ops to have a rate of them.
   work amount;
 
-  [[nodiscard]] work declare() const override { return amount; }
+  [[nodiscard]] work declare() const override;
   void reset() override;
   void arm() override;
   void enqueue(trace& commands) override;
+  void record() override { spot_check_.record(); }
   void confirm() override { spot_check_.confirm(); }
   check_report check() override;
 

@@ -103,7 +103,7 @@ class pipeline final : public workload {
   }
 
   void confirm() override {
-    for (const auto& each : spot_checks_) each.confirm();
+    for (auto& each : spot_checks_) each.confirm();
   }
 
   check_report check() override {

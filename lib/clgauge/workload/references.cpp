@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/device/stamps.hpp"
 #include "clgauge/spec/launch_plan.hpp"
 #include "clgauge/verify/array_file.hpp"
 #include "clgauge/verify/fill.hpp"
@@ -111,7 +112,14 @@ class output_check {
     resident_kernel kernel(bench_, passed, workbench::reference_slots);
     kernel.poison_outputs();
     kernel.restore();
-    kernel.enqueue().wait();
+    bench_.progress();
+    const auto start = host_clock::now();
+    auto launch = kernel.enqueue();
+    launch.wait();
+    // The event leaves out what the driver compiled first, and the host's time bounds a clock that runs fast.
+    const auto stamped = read_stamps(launch).value_or(stamps{}).duration();
+    bench_.longest_launch = std::max(bench_.longest_launch, std::min(stamped, since(start)));
+    bench_.progress();
     try {
       kernel.check_surroundings();
     } catch (const wrong_result& error) {

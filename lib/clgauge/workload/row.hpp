@@ -26,7 +26,7 @@ struct row {
   std::shared_ptr<const kernel_file> kernel;
   bool tuned = false;
   bool cold = false;
-  /// Nobody asked for this size by number, so a very slow device may leave it out.
+  /// Nobody asked for this size by number, so it is left out where it would take too long.
   bool default_size = false;
 
   [[nodiscard]] std::string name() const {

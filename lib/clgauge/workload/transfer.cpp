@@ -18,6 +18,7 @@ class transfer : public workload {
   [[nodiscard]] work declare() const override { return work_; }
   void reset() override { destination_->poison(); }
   void arm() override { spot_check_.spoil(); }
+  void record() override { spot_check_.record(); }
   void confirm() override { spot_check_.confirm(); }
 
   check_report check() override {
@@ -44,10 +45,11 @@ class transfer : public workload {
   void declare_memory(host_memory kind) {
     // A driver stages pageable memory on its way to a separate device, and that lies outside the event.
     if (kind == host_memory::pageable && !bench_.device.info().unified_memory) work_.timed_by = work::timing::host;
+    if (kind == host_memory::mapped) work_.ahead = work::queueing::none;
     if (kind == host_memory::mapped && bench_.zero_copy) {
       work_.bytes = 0;
       work_.footprint = 0;
-      work_.label = "zero-copy";
+      work_.label = zero_copy_label;
     }
   }
 
@@ -63,6 +65,7 @@ class upload final : public transfer {
   upload(workbench& bench, host_memory kind, std::size_t floats)
       : transfer(bench, floats), target_(bench.device_scratch(0, size())) {
     declare_memory(kind);
+    work_.ahead = work::queueing::train;
     destination_ = target_;
     source_ = {data_, &data_->memory};
     if (kind == host_memory::pinned) {
@@ -177,6 +180,7 @@ class device_copy final : public transfer {
   device_copy(workbench& bench, std::size_t floats)
       : transfer(bench, floats), source_(bench.on_device(*data_)), target_(bench.device_scratch(0, size())) {
     destination_ = target_;
+    work_.ahead = work::queueing::train;
     work_.bytes *= 2;  // read and written, as a kernel that copies counts them
     work_.footprint = 2 * size();
   }
@@ -204,6 +208,7 @@ class duplex final : public workload {
     auto both = ways_[0]->declare();
     both.bytes *= 2;
     both.footprint *= 2;
+    both.ahead = work::queueing::unit;
     return both;
   }
 

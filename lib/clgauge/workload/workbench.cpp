@@ -11,13 +11,17 @@
 namespace clgauge {
 namespace {
 
-/// Room for the arrays that the rows of the largest default size share.
-constexpr std::size_t usual_cache_bytes = 520 * mebi;
+/// Room for the arrays of the largest default size beside those of all smaller ones. A card's buffers mostly lie in
+/// its own memory and are slow to allocate, so it may keep all of a default run's.
+std::size_t usual_cache_bytes(const device_info& device) {
+  if (device.unified_memory) return std::min(780 * mebi, device.memory_bytes / 2);
+  return std::min({8 * gibi, device.memory_bytes / 2, free_host_memory() / 4});
+}
 
 std::shared_ptr<device_region> lasting_buffer(session& device, std::size_t bytes) {
   auto made = std::make_shared<device_region>(device, bytes);
   if (device.info().is_cpu() && bytes >= 4 * mebi)
-    prefer_huge_pages(mapping(device.queue(), made->buffer(), CL_MAP_WRITE_INVALIDATE_REGION, bytes).bytes());
+    fault_in(mapping(device.queue(), made->buffer(), CL_MAP_WRITE_INVALIDATE_REGION, bytes).bytes());
   return made;
 }
 
@@ -30,6 +34,8 @@ void require_room(std::size_t needed, std::size_t available, std::string_view wh
 }
 
 }  // namespace
+
+workbench::workbench(session& opened) : device(opened), usual_cache_bytes_(usual_cache_bytes(opened.info())) {}
 
 void workbench::reserve(const memory_need& need) {
   const auto& info = device.info();
@@ -51,14 +57,13 @@ void workbench::reserve(const memory_need& need) {
   reserve_more(0);
 }
 
-void workbench::reserve_more(std::size_t bytes) {
-  cache.set_limit(std::max(reserved_ + bytes, std::min(usual_cache_bytes, device.info().memory_bytes / 2)));
-}
+void workbench::reserve_more(std::size_t bytes) { cache.set_limit(std::max(reserved_ + bytes, usual_cache_bytes_)); }
 
 std::shared_ptr<host_input> workbench::input(const std::string& key, std::size_t bytes,
                                              const std::function<void(std::span<std::byte>)>& make) {
-  return cache.get<host_input>("input " + key, bytes, [&] {
-    auto made = std::make_shared<host_input>(key, bytes);
+  return cache.get_recycling<host_input>("input " + key, bytes, [&](const auto& spare) {
+    auto made = spare ? spare : std::make_shared<host_input>(key, bytes);
+    made->key = key;
     make(made->memory.bytes());
     made->memory.poison_guard();
     made->contents = made->memory.contents_digest();
@@ -76,8 +81,8 @@ std::shared_ptr<host_input> workbench::input(const expression& fill, const numbe
 }
 
 std::shared_ptr<device_region> workbench::on_device(const host_input& source) {
-  return cache.get<device_region>("device copy " + source.key, source.memory.size(), [&] {
-    auto made = lasting_buffer(device, source.memory.size());
+  return cache.get_recycling<device_region>("device copy " + source.key, source.memory.size(), [&](const auto& spare) {
+    auto made = spare ? spare : lasting_buffer(device, source.memory.size());
     made->assign(source.memory.bytes());
     progress();
     return made;
@@ -85,8 +90,9 @@ std::shared_ptr<device_region> workbench::on_device(const host_input& source) {
 }
 
 std::shared_ptr<device_region> workbench::device_scratch(std::size_t slot, std::size_t bytes) {
-  return cache.get<device_region>(fmt::format("device {} {}", slot, bytes), bytes,
-                                  [&] { return lasting_buffer(device, bytes); });
+  return cache.get_recycling<device_region>(fmt::format("device {} {}", slot, bytes), bytes, [&](const auto& spare) {
+    return spare ? spare : lasting_buffer(device, bytes);
+  });
 }
 
 std::shared_ptr<host_region> workbench::host_scratch(std::size_t slot, std::size_t bytes, bool pinned) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "clgauge/base/time.hpp"
 #include "clgauge/device/buffer.hpp"
 #include "clgauge/spec/launch_plan.hpp"
 #include "clgauge/verify/verified_outputs.hpp"
@@ -34,7 +35,7 @@ class workbench {
   static constexpr std::size_t flush_slot = 1'000'000;
   static constexpr std::size_t reference_slots = flush_slot + 1;
 
-  explicit workbench(session& opened) : device(opened) {}
+  explicit workbench(session& opened);
 
   /// Throws unsupported, with the numbers, if the device or the host lacks the room.
   void reserve(const memory_need& need);
@@ -63,8 +64,11 @@ class workbench {
   verified_outputs passed;
   /// Shows that the worker is alive. May be called from any thread.
   std::function<void()> progress = [] {};
+  /// The longest launch since this was last set to 0, of the work or of its reference, without any compiling.
+  seconds longest_launch{};
 
  private:
+  std::size_t usual_cache_bytes_;
   std::size_t reserved_ = 0;
 };
 

@@ -2,6 +2,7 @@
 // what the unit amounts to. It never times itself: the sampler does that for all of them.
 //
 // A check is reset, arm, enqueue, check. A sample is arm, enqueue, confirm, of which only enqueue is timed.
+// Short units are also enqueued while their queue is blocked, so that the host's submission is not in their events.
 #pragma once
 
 #include <boost/compute/event.hpp>
@@ -18,10 +19,18 @@ namespace clgauge {
 
 /// What one unit of work amounts to.
 struct work {
+  /// How far ahead of the device the host may enqueue.
+  enum class queueing {
+    none,  ///< `enqueue` waits for the device
+    unit,  ///< one unit
+    train  ///< many units, each as arm, enqueue and record, none of which waits; one `confirm` covers them all
+  };
+
   enum class timing {
-    events,       ///< from the first event's start to the last one's end
+    events,       ///< from the first event's start to the last one's end, with as little of the host in it as can be
     queue_delay,  ///< from queued to start
-    host          ///< no event spans the work
+    host,         ///< no event spans the work
+    submission    ///< by events too, but the host's submission is what is being measured
   };
 
   double bytes = 0, flops = 0, ops = 0;
@@ -37,6 +46,7 @@ struct work {
   variant chosen;
   /// The bytes of each array that a kernel would need from the host, and of each that it would send back.
   std::vector<std::size_t> inputs, outputs;
+  queueing ahead = queueing::unit;
 };
 
 /// The commands of one unit of work. The unit is over when all of their events are.
@@ -81,6 +91,8 @@ class workload {
   /// Gets ready for a unit: restores what the last one used up, and spoils what `confirm` will look at.
   virtual void arm() = 0;
   virtual void enqueue(trace& commands) = 0;
+  /// In a train: enqueues a reading of what `confirm` will look at, before the next unit overwrites it.
+  virtual void record() {}
   /// A spot check that the unit ran. Throws wrong_result.
   virtual void confirm() = 0;
   /// The whole check. Throws wrong_result.

@@ -112,6 +112,7 @@ def speedups(devices: list[Device], base: Column, names: list[str]) -> Section:
             for device in devices
             if topic in device.column.costs
             for measure, dashes in ((Measure.ALONE, "--"), (Measure.MOVED, "-"))
+            if device.column.costs[topic].comparable(base.costs[topic], measure)
             if (points := _speedups(device.column.costs[topic].curves[measure], base.costs[topic].curves[measure]))
         ]
         if series:

@@ -43,6 +43,8 @@ class SideBySide(NamedTuple):
 
 
 def _spread(row: Row) -> str:
+    if row.negligible_below:
+        return "too short to time"
     reach = row.high / row.time
     if reach > 1.25:
         return f"within {reach:.1f}×"

@@ -1,0 +1,142 @@
+#include "workers/scheduler.hpp"
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <future>
+#include <numeric>
+
+#include "clgauge/analysis/growth.hpp"
+#include "clgauge/base/text.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+/// A participant is given up when its losses since the last good row add up to this. A hang costs a whole timeout, and
+/// so counts for more than a crash.
+constexpr int most_losses = 6;
+constexpr int hang_weight = 2;
+/// After this many hangs, a kernel's other sizes are not tried.
+constexpr int most_hangs_of_a_family = 2;
+/// A worker may have been silent for a tenth of the timeout when a launch begins.
+constexpr double usable_timeout = 0.9;
+
+int weight_of(status loss) { return loss == status::timed_out ? hang_weight : 1; }
+
+/// In rough proportion to the time that a row takes.
+double work_of(const scheduled_row& row) { return static_cast<double>(row.ceiling ? 16 * mebi : row.size + 64 * kibi); }
+
+}  // namespace
+
+scheduler::scheduler(std::vector<worker_pool> pools, std::vector<scheduled_row> rows) : rows_(std::move(rows)) {
+  for (auto& pool : pools) participants_.push_back({std::move(pool)});
+  for (auto& each : participants_) each.ended.resize(rows_.size());
+}
+
+const device_info& scheduler::device(std::size_t participant) const {
+  return participants_.at(participant).workers.device();
+}
+
+std::optional<worker_failure> scheduler::given_up() const {
+  for (const auto& each : participants_) {
+    if (each.losses >= most_losses) return each.last_loss;
+  }
+  return std::nullopt;
+}
+
+// Rows of one size share their arrays, and the small sizes tell how long the large ones would take.
+void scheduler::run_round(const std::function<void(std::size_t, double)>& take) {
+  std::vector<std::size_t> order(rows_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t at) { return std::pair(rows_[at].ceiling, rows_[at].size); });
+  double total = 0, done = 0;
+  for (const auto& each : rows_) total += work_of(each);
+  for (const auto at : order) {
+    if (given_up()) break;
+    take(at, done / total);
+    done += work_of(rows_[at]);
+  }
+}
+
+void scheduler::end_round() {
+  first_round_ = false;
+  for (auto& each : participants_) {
+    each.workers.dismiss();
+    each.not_ready.reset();
+  }
+}
+
+// Opening a card takes a while and times nothing, so all participants do it at once. None is always the first.
+void scheduler::start_workers() {
+  std::vector<participant_state*> starting;
+  for (auto& each : participants_) {
+    if (!each.workers.has_worker() && !each.not_ready) starting.push_back(&each);
+  }
+  std::ranges::shuffle(starting, random_);
+  const auto unless_failed = [](participant_state* state, const std::function<void()>& step) {
+    if (!state->not_ready) state->not_ready = failure_in(step);
+  };
+  for (auto* each : starting) unless_failed(each, [&] { each->workers.start(); });
+  std::vector<std::future<void>> opening;
+  opening.reserve(starting.size());
+  for (auto* each : starting)
+    opening.push_back(std::async(std::launch::async, unless_failed, each, [each] { each->workers.open(); }));
+  for (auto& each : opening) each.get();
+  for (auto* each : starting)
+    unless_failed(each, [&] { each->workers.begin([&](status loss) { each->losses += weight_of(loss); }); });
+}
+
+std::optional<row_outcome> scheduler::refusal(const scheduled_row& subject, participant_state& state) {
+  if (state.hangs[subject.family] >= most_hangs_of_a_family)
+    return without_result(subject.name, status::timed_out, "not tried: it hung at other sizes");
+  const auto& known = state.longest_launches[subject.kernel];
+  const seconds launch(extrapolate(known, subject.size));
+  if (!subject.default_size || known.contains(subject.size) || launch < usable_timeout * state.workers.timeout())
+    return std::nullopt;
+  return without_result(subject.name, status::unsupported,
+                        fmt::format("not tried: going by the smaller sizes, one launch would outlast the {:g} s of "
+                                    "--timeout; raise that, or name the size with --sizes to try it all the same",
+                                    state.workers.timeout().count()));
+}
+
+row_outcome scheduler::attempt(const scheduled_row& subject, participant_state& state, const row_request& request) {
+  if (!state.workers.has_worker()) start_workers();
+  row_outcome outcome;
+  auto failure = std::exchange(state.not_ready, std::nullopt);
+  if (!failure) failure = failure_in([&] { outcome = state.workers.run(request); });
+  if (failure) {
+    if (failure->outcome == status::timed_out) ++state.hangs[subject.family];
+    state.losses += weight_of(failure->outcome);
+    state.last_loss = *failure;
+    return failure->of(subject.name);
+  }
+  if (outcome.measured || (outcome.unmeasured && outcome.unmeasured->outcome == status::wrong)) state.losses = 0;
+  // The first round runs the reference and the slow variants, and later visits would only add their disturbances.
+  if (outcome.longest_launch > 0 && first_round_ && request.stage != row_request::step::revisit) {
+    auto& longest = state.longest_launches[subject.kernel][subject.size];
+    longest = std::max(longest, outcome.longest_launch);
+  }
+  return outcome;
+}
+
+row_outcome scheduler::ask(std::size_t row, std::size_t participant, row_request request) {
+  const auto& subject = rows_.at(row);
+  auto& state = participants_.at(participant);
+  const bool revisit = request.stage == row_request::step::revisit;
+  if (state.ended[row] || given_up() || (revisit && !state.workers.has_worker())) return {};
+  request.name = subject.name;
+  const auto start = host_clock::now();
+  const auto refused = request.stage > row_request::step::hold ? std::nullopt : refusal(subject, state);
+  auto outcome = refused ? *refused : attempt(subject, state, request);
+  if (!revisit && request.stage != row_request::step::take_turn)
+    spdlog::debug("{} took {}", printable(subject.name), format_time(since(start)));
+  review(subject, outcome);
+  // Whatever went wrong may have damaged the worker's memory or its context.
+  const bool rejected = outcome.measured && outcome.measured->tuning && !outcome.measured->tuning->rejected.empty();
+  if (!refused && (rejected || went_wrong(outcome.unmeasured))) state.workers.dismiss();
+  state.ended[row] = outcome.unmeasured.has_value();
+  return outcome;
+}
+
+}  // namespace clgauge::cli

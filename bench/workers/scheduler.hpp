@@ -1,0 +1,57 @@
+// Takes rows through rounds of fresh workers, for `run`, `check` and `ab` alike: it orders the rows, replaces workers
+// that die, leaves out sizes that cannot finish, and gives up on a device that keeps failing.
+#pragma once
+
+#include <functional>
+#include <random>
+
+#include "workers/scheduled_row.hpp"
+#include "workers/worker_pool.hpp"
+
+namespace clgauge::cli {
+
+/// `run` and `check` have one participant, and `ab` two. Rows and participants are named by their indices.
+class scheduler {
+ public:
+  scheduler(std::vector<worker_pool> pools, std::vector<scheduled_row> rows);
+
+  /// Calls `take` for each row, from small to large and with the ceilings last, and tells it which share of the round's
+  /// work comes before. Workers start when they are first asked.
+  void run_round(const std::function<void(std::size_t row, double share)>& take);
+  /// Dismisses the workers, so that the next round has fresh ones.
+  void end_round();
+
+  /// A worker that dies gives an outcome like any other. A row that has had one without a measurement is not tried
+  /// again, and its outcome is then empty. Only `interrupted` is thrown.
+  row_outcome ask(std::size_t row, std::size_t participant, row_request request);
+
+  [[nodiscard]] const device_info& device(std::size_t participant) const;
+  /// The last failure of a participant that has been given up, which ends all rounds.
+  [[nodiscard]] std::optional<worker_failure> given_up() const;
+
+  /// Sees each outcome as it comes, and may overrule it.
+  std::function<void(const scheduled_row&, row_outcome&)> review = [](const scheduled_row&, row_outcome&) {};
+
+ private:
+  struct participant_state {
+    worker_pool workers;
+    std::vector<bool> ended;  ///< by row
+    /// Why its present worker never got ready. That costs the next row that it is asked for.
+    std::optional<worker_failure> not_ready;
+    int losses = 0;  ///< since its last good row
+    worker_failure last_loss;
+    std::map<std::string, int> hangs;                                       ///< by family
+    std::map<std::string, std::map<std::size_t, double>> longest_launches;  ///< by kernel and size
+  };
+
+  void start_workers();
+  static std::optional<row_outcome> refusal(const scheduled_row& subject, participant_state& state);
+  row_outcome attempt(const scheduled_row& subject, participant_state& state, const row_request& request);
+
+  std::vector<participant_state> participants_;
+  std::vector<scheduled_row> rows_;
+  bool first_round_ = true;
+  std::mt19937 random_{std::random_device{}()};
+};
+
+}  // namespace clgauge::cli
