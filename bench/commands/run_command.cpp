@@ -167,7 +167,8 @@ exit_code run_command(const options& given) {
                        given.rounds,
                        request_for(given),
                        baseline_for(baselines, device.info),
-                       given.ranking};
+                       given.ranking,
+                       given.catalog.built_in()};
     job.checkpoint = [&](const supervision& so_far) {
       auto run = run_of(so_far);
       run.complete = false;

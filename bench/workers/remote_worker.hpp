@@ -2,13 +2,12 @@
 // worker throws input_error or std::runtime_error.
 #pragma once
 
-#include "clgauge/base/digest.hpp"
-#include "clgauge/base/memo.hpp"
 #include "clgauge/measure/request.hpp"
 #include "clgauge/measure/traits.hpp"
 #include "clgauge/platform/process.hpp"
 #include "clgauge/results/json.hpp"
 #include "commands/options.hpp"
+#include "workers/findings.hpp"
 #include "workers/scheduled_row.hpp"
 
 namespace clgauge::cli {
@@ -27,12 +26,6 @@ struct greeting {
   std::string device;
   std::string catalog;
   std::vector<scheduled_row> rows;
-};
-
-/// What workers have found out, and later ones need not.
-struct findings {
-  memo<check_report>::entries passed;
-  memo<digest>::entries digests;
 };
 
 class remote_worker {

@@ -48,6 +48,7 @@ class supervisor {
         budget_(std::min(revisits_of_a_row * job.rows.size(), revisits_of_a_round)),
         visits_(job.rows.size()) {
     scheduler_.review = job.review;
+    if (job.keeps_findings) scheduler_.found(0) = findings::load(job.device.info);
     result_.rows.resize(job.rows.size());
   }
 
@@ -67,6 +68,7 @@ class supervisor {
       mark_the_rest(result_, job_.rows, loss->outcome,
                     "not tried: the device was given up after it kept failing, last with: " + loss->reason);
     }
+    if (job_.keeps_findings) scheduler_.found(0).save(job_.device.info);
     return std::move(result_);
   }
 

@@ -31,6 +31,9 @@ struct supervisor_job {
   const run_result* baseline = nullptr;
   /// Whether a climb tries all neighbours of the last run's variant, and not just one.
   bool full_search = false;
+  /// Whether outputs that passed in earlier runs count. Only for the built-in rows, which no file of the user can
+  /// change.
+  bool keeps_findings = false;
   /// Sees each outcome as it comes, and may overrule it.
   std::function<void(const scheduled_row&, row_outcome&)> review = [](const scheduled_row&, row_outcome&) {};
   /// Sees what there is after each round but the last.

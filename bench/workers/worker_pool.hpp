@@ -17,6 +17,8 @@ class worker_pool {
   [[nodiscard]] seconds timeout() const { return how_.timeout; }
   [[nodiscard]] bool has_worker() const { return worker_ != nullptr; }
 
+  findings& found() { return findings_; }
+
   /// Keeps a worker that has not opened a device yet, if there is one, for a later `start`.
   void add_spare(std::unique_ptr<remote_worker> spare);
   /// Loading a GPU's driver takes longer than measuring a row. So up to two workers for later rounds do that while the

@@ -1,6 +1,7 @@
 """A broken driver gives no false number and loses no row. Each fault is injected in front of real PoCL."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -259,6 +260,20 @@ def test_the_paths_for_a_separate_memory():
 def test_a_separate_memory_is_checked_as_strictly(name, reason):
     result = measure_with(f"separate_memory+{name}", KERNEL, kernel="mul", rounds=2)
     assert result.statuses == {KERNEL: "wrong"} and reason in result.unmeasured[KERNEL]["reason"]
+
+
+@pytest.mark.parametrize("memory", ["", "separate_memory+"])
+def test_an_earlier_run_vouches_only_for_the_same_bits(memory):
+    assert KERNEL in measure_with(memory + "prints", KERNEL, code=0).rows
+    (path,) = Path(os.environ["XDG_CACHE_HOME"], "clgauge").glob("digests-*")
+    stored = json.loads(path.read_text())
+    for entry in stored["passed"].values():
+        entry["elements"] = 7
+    for build, elements in (stored["build"], 7), ("another", 65536):
+        path.write_text(json.dumps({**stored, "build": build}))
+        assert measure_with(memory + "prints", KERNEL, code=0).rows[KERNEL]["check"]["elements"] == elements
+    Path("fault.log").unlink()
+    assert measure_with(memory + "one_wrong_bit", KERNEL, kernel="mul").statuses == {KERNEL: "wrong"}
 
 
 @pytest.mark.parametrize("name", ["drops_launches", "drops_later_launches"])

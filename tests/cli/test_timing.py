@@ -73,7 +73,7 @@ def tunable_kernel():
 
 
 def remember(way):
-    (path,) = Path(os.environ["XDG_CACHE_HOME"], "clgauge").iterdir()
+    (path,) = Path(os.environ["XDG_CACHE_HOME"], "clgauge").glob("variants-*")
     entries = json.loads(path.read_text())
     entries["kernel/k/tuned/64"]["chosen"]["WAY"] = way
     path.write_text(json.dumps(entries))

@@ -56,7 +56,11 @@ double t_quantile(double degrees_of_freedom, double tail) {
 
 double quartile_variance(std::span<const double> values) {
   const auto count = static_cast<double>(values.size());
-  return count < 2 ? 0 : quartile_inefficiency * moments_of(logarithms(values)).squares / (count - 1) / count;
+  if (count < 2) return 0;
+  auto logs = logarithms(values);
+  const double mirror = 2 * median(logs) - std::ranges::min(logs);
+  for (auto& each : logs) each = std::min(each, mirror);
+  return quartile_inefficiency * moments_of(logs).squares / (count - 1) / count;
 }
 
 interval rounds_interval(std::span<const double> rounds, double within, std::size_t visits) {

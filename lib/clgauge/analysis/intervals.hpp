@@ -32,7 +32,8 @@ double t_quantile(double degrees_of_freedom, double tail);
 /// interval, and it then ends at the least or the greatest.
 interval quantile_interval(std::span<const double> samples, double share);
 
-/// The variance, in logarithms, of a quartile of these positive values; 0 for a single one.
+/// The variance, in logarithms, of the lower quartile of these positive values; 0 for a single one. A large outlier
+/// does not move that, so no value counts as further above the median than the least is below it.
 double quartile_variance(std::span<const double> values);
 
 /// A 95% interval around the median of two or more rounds' positive figures, in logarithms since times scatter by

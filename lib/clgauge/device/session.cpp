@@ -23,7 +23,10 @@ std::string program_key(const std::string& source, const std::string& options) {
 }  // namespace
 
 session::session(const compute::device& device, bool guard_zones)
-    : device_(device), info_(describe(device)), guard_zones_(guard_zones), context_(device) {}
+    : device_(device), info_(describe(device)), guard_zones_(guard_zones), context_(device) {
+  // Allocating waits for the queue, which is blocked when the slots are needed.
+  slots_ = allocate_pinned(slot_count * slot_bytes);
+}
 
 compute::command_queue& session::queue(std::size_t index) {
   return queues_.try_emplace(index, context_, device_, compute::command_queue::enable_profiling).first->second;
@@ -72,7 +75,6 @@ std::span<std::byte> session::staging(std::size_t wanted) {
 }
 
 std::span<std::byte> session::pinned_slot(std::size_t bytes) {
-  if (!slots_) slots_ = allocate_pinned(slot_count * slot_bytes);
   return {slots_.get() + slots_used_++ % slot_count * slot_bytes, std::min(bytes, slot_bytes)};
 }
 

@@ -22,7 +22,7 @@ int checked(int result, const char* call) {
   return result;
 }
 
-/// The supervisor has one thread, so the child may use the whole library before it execs.
+/// No other thread of the supervisor is at work, so the child may use the whole library before it execs.
 [[noreturn]] void become(const std::vector<std::string>& command, const environment& changes, int socket,
                          pid_t parent) {
   // In a group of its own it gets no Ctrl-C, and can be killed along with a driver's compiler.

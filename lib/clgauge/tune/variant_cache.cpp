@@ -1,11 +1,6 @@
 #include "clgauge/tune/variant_cache.hpp"
 
-#include <fmt/format.h>
-#include <spdlog/spdlog.h>
-
 #include "clgauge/base/digest.hpp"
-#include "clgauge/base/text.hpp"
-#include "clgauge/platform/files.hpp"
 #include "clgauge/results/json_fields.hpp"
 #include "clgauge/spec/kernel_file.hpp"
 
@@ -19,17 +14,8 @@ std::string source_of(const row& subject) { return fingerprint(subject.kernel->s
 
 }  // namespace
 
-variant_cache::variant_cache(const device_info& device) {
-  const auto directory = user_cache_directory();
-  if (directory.empty()) return;
-  const auto identity =
-      fmt::format("{}\n{}\n{}\n{}", device.name, device.platform, device.driver, device.compute_units);
-  path_ = directory / "clgauge" / fmt::format("variants-{}.json", fingerprint(identity));
-  try {
-    entries_ = json::parse(read_file(path_, 64 * mebi)).get<decltype(entries_)>();
-  } catch (const std::exception& error) {
-    spdlog::debug("no variants of an earlier run: {}", printable(error.what()));
-  }
+variant_cache::variant_cache(const device_info& device) : file_("variants", device) {
+  file_.read([this](const json& stored) { entries_ = stored.get<decltype(entries_)>(); });
 }
 
 std::optional<variant> variant_cache::find(const row& subject) const {
@@ -48,13 +34,7 @@ void variant_cache::remember(const row& subject, const variant& chosen) {
 }
 
 void variant_cache::save() {
-  if (!std::exchange(changed_, false) || path_.empty()) return;
-  try {
-    std::filesystem::create_directories(path_.parent_path());
-    replace_file(path_, dump(entries_));
-  } catch (const std::runtime_error& error) {
-    spdlog::debug("the variants are not kept for the next run: {}", printable(error.what()));
-  }
+  if (std::exchange(changed_, false)) file_.write(entries_);
 }
 
 }  // namespace clgauge

@@ -2,12 +2,11 @@
 // starts and what it has to beat; each is checked and measured afresh.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 
-#include "clgauge/device/info.hpp"
+#include "clgauge/results/cache_file.hpp"
 #include "clgauge/workload/row.hpp"
 
 namespace clgauge {
@@ -22,7 +21,6 @@ class variant_cache {
   void remember(const row& subject, const variant& chosen);
   /// How many runs have saved their choices for this row.
   [[nodiscard]] std::size_t runs(const row& subject) const;
-  /// A cache that cannot be written costs the next run only time, so that is no error.
   void save();
 
   struct entry {
@@ -32,7 +30,7 @@ class variant_cache {
   };
 
  private:
-  std::filesystem::path path_;
+  cache_file file_;
   std::map<std::string, entry> entries_;
   bool changed_ = false;
 };

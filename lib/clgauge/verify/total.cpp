@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/base/parallel.hpp"
 #include "clgauge/base/vectorised.hpp"
 
 namespace clgauge {
@@ -52,24 +53,49 @@ struct precise_total : total {
   }
 };
 
+/// `elements` begin at `first` in the output.
+precise_total sum_elements(const output_array& output, array_view elements, std::size_t first) {
+  precise_total sum;
+  std::array<double, formula::block_size> room;
+  const bool floating = is_floating(elements.type);
+  for (std::size_t begin = 0; begin < elements.size(); begin += room.size()) {
+    const auto values = std::span(room).first(std::min(room.size(), elements.size() - begin));
+    load(elements, begin, values);
+    for (std::size_t at = 0; at < values.size() && output.type.lanes == 3; ++at) {
+      if (output.type.is_padding(first + begin + at)) values[at] = 0;
+    }
+    if (const auto bad = std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
+        bad != values.end()) {
+      throw wrong_result(fmt::format("{}[{}] is {} (never written?)", output.name,
+                                     first + begin + static_cast<std::size_t>(bad - values.begin()), *bad));
+    }
+    const auto wrapped = sum.wrapped;
+    sum.add(values, floating);
+    if (floating) continue;
+    sum.precise += add_up(values, std::identity());
+    if (size_of(elements.type) < sizeof wrapped) continue;
+    // A double cannot hold all bits of these.
+    sum.wrapped = wrapped;
+    for (std::size_t at = begin; at < begin + values.size(); ++at) {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &elements.bytes[at * sizeof bits], sizeof bits);
+      sum.wrapped += output.type.is_padding(first + at) ? 0 : bits;
+    }
+  }
+  return sum;
+}
+
 total sum_output(const output_array& output) {
   const auto type = output.type.scalar;
-  const auto width = size_of(type);
   precise_total sum;
-  std::array<double, formula::block_size> values;
+  std::mutex merging;
   output.memory.scan([&](std::size_t offset, std::span<const std::byte> piece) {
-    for (std::size_t at = 0, count = piece.size() / width; at < count; ++at) {
-      if (at % values.size() == 0)
-        load({type, piece}, at, std::span(values).first(std::min(values.size(), count - at)));
-      if (output.type.is_padding(offset / width + at)) continue;
-      const double value = values[at % values.size()];
-      if (!std::isfinite(value))
-        throw wrong_result(fmt::format("{}[{}] is {} (never written?)", output.name, offset / width + at, value));
-      sum.precise += value;
-      std::uint64_t bits = low_bits(value);
-      if (width == sizeof bits) std::memcpy(&bits, &piece[at * width], sizeof bits);
-      sum.wrapped += bits;
-    }
+    parallel_for(piece.size(), digest::piece_alignment, [&](std::size_t begin, std::size_t end) {
+      const auto own =
+          sum_elements(output, {type, piece.subspan(begin, end - begin)}, (offset + begin) / size_of(type));
+      const std::scoped_lock lock(merging);
+      sum.merge(own);
+    });
   });
   sum.value = static_cast<double>(sum.precise);
   return static_cast<total>(sum);

@@ -96,7 +96,7 @@ void share(std::vector<kernel_file> files, shared_files& into) {
 
 std::vector<row> build_catalog(const catalog_options& options) {
   catalog rows(options);
-  const bool built_in = options.kernel_files.empty() && options.workloads.empty();
+  const bool built_in = options.built_in();
   shared_files files;
   if (built_in) {
     rows.add_sized({}, true, transfer_rows);

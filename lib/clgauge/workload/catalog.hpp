@@ -23,6 +23,8 @@ struct catalog_options {
   bool cold = false;
   bool pipelines = false;  ///< every strategy for every kernel and size
   bool ceilings = false;   ///< the arithmetic and memory ceilings, beside the user's own kernels
+
+  [[nodiscard]] bool built_in() const { return kernel_files.empty() && workloads.empty(); }
 };
 
 /// In the order in which they are shown. Throws input_error for a fault in a kernel file.

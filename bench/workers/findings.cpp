@@ -1,0 +1,33 @@
+#include "workers/findings.hpp"
+
+#include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
+#include "clgauge/platform/process.hpp"
+#include "clgauge/results/cache_file.hpp"
+#include "workers/protocol.hpp"
+
+namespace clgauge::cli {
+namespace {
+
+/// Several default runs' worth. Each worker is sent all of them, so beyond this they start afresh.
+constexpr std::size_t most_entries = 2000;
+
+std::string own_build() { return fingerprint(read_file(own_executable(), 4 * gibi)); }
+
+}  // namespace
+
+findings findings::load(const device_info& device) {
+  findings found;
+  cache_file("digests", device).read([&](const json& stored) {
+    if (stored.at("build") == own_build())
+      found = {stored.at("passed").get<decltype(passed)>(), stored.at("digests").get<decltype(digests)>()};
+  });
+  return found;
+}
+
+void findings::save(const device_info& device) const {
+  const auto& kept = passed.size() + digests.size() <= most_entries ? *this : findings{};
+  cache_file("digests", device).write({{"build", own_build()}, {"passed", kept.passed}, {"digests", kept.digests}});
+}
+
+}  // namespace clgauge::cli
