@@ -94,9 +94,11 @@ void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw)
   const std::vector<std::pair<std::string, run_format>> formats{
       {"console", run_format::console}, {"json", run_format::json}, {"csv", run_format::csv}};
   command
-      .add_option("--rounds,--benchmark_repetitions", parsed.rounds, "Fresh processes that each measure every row (3)")
+      .add_option("--rounds,--benchmark_repetitions", parsed.rounds,
+                  "Fresh processes that each measure every row (3, and 2 more for quick rows that need them)")
       ->type_name("N")
-      ->check(between(1, 1000));
+      ->check(between(1, 1000))
+      ->each([&parsed](const std::string&) { parsed.short_rounds = 0; });
   command.add_option("--benchmark_min_time", raw.min_time, "Sample each row for at least 0.5s, or 100x, in each round")
       ->type_name("TIME");
   command.add_option("-o,--out", raw.out, "A directory (results), or a .json file for one device")->type_name("PATH");

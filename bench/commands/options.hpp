@@ -39,6 +39,7 @@ struct options {
   seconds timeout{60};
 
   std::size_t rounds = 3;
+  std::size_t short_rounds = 2;  ///< unless the rounds are given
   seconds min_time{0};
   std::size_t min_samples = 1;
   std::string label;

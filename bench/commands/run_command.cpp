@@ -168,7 +168,8 @@ exit_code run_command(const options& given) {
                        request_for(given),
                        baseline_for(baselines, device.info),
                        given.ranking,
-                       given.catalog.built_in()};
+                       given.catalog.built_in(),
+                       given.short_rounds};
     job.checkpoint = [&](const supervision& so_far) {
       auto run = run_of(so_far);
       run.complete = false;

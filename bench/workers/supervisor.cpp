@@ -18,7 +18,10 @@ using step = row_request::step;
 
 /// The time in each round for visits beyond each row's first: this much for each row, up to the second figure.
 constexpr seconds revisits_of_a_row{0.15};
-constexpr seconds revisits_of_a_round{0.6};
+constexpr seconds revisits_of_a_round{0.4};
+/// A short round takes the rows whose interval reaches further than this, as far as it gets in that time.
+constexpr double wide_interval = 0.02;
+constexpr seconds short_round{0.55};
 
 /// Gives this outcome to each row that has none yet.
 void mark_the_rest(supervision& result, const std::vector<row>& rows, status outcome, const std::string& reason) {
@@ -54,9 +57,11 @@ class supervisor {
 
   supervision run() {
     try {
-      for (std::size_t round = 0; round < job_.rounds && !scheduler_.given_up(); ++round) {
+      for (std::size_t round = 0; round < job_.rounds + job_.short_rounds && !scheduler_.given_up(); ++round) {
         if (round > 0) job_.checkpoint(result_);
-        run_round(round);
+        planner_.start_round();
+        revisiting_ = {};
+        round < job_.rounds ? run_round(round) : run_short_round();
         close_round();
       }
     } catch (const interrupted&) {
@@ -75,8 +80,6 @@ class supervisor {
  private:
   /// The rows come one after another, and between them those that came before are visited again.
   void run_round(std::size_t round) {
-    planner_.start_round();
-    revisiting_ = {};
     scheduler_.run_round([&](std::size_t row, double share) {
       bar_.show((static_cast<double>(round) + share) / static_cast<double>(job_.rounds), job_.rows[row].name());
       revisit(0.9 * share);
@@ -84,6 +87,23 @@ class supervisor {
     });
     revisit(1);
     spdlog::debug("further visits took {}", format_time(revisiting_));
+  }
+
+  /// What differs from process to process only more processes can average out. The small rows feel it most, and
+  /// cost least.
+  void run_short_round() {
+    std::optional<host_clock::time_point> start;
+    scheduler_.run_round([&](std::size_t row, double) {
+      const auto& history = result_.rows[row];
+      if (history.rounds.empty() || history.unmeasured || (start && since(*start) > short_round)) return;
+      const auto so_far = merge_rounds(history.rounds);
+      if (so_far.negligible() || so_far.uncertainty() < wide_interval || planner_.cost(row) > short_round / 50) return;
+      bar_.show(1, job_.rows[row].name());
+      visit(row, job_.request);
+      // The worker's start is not counted.
+      if (!start) start = host_clock::now();
+    });
+    revisit(0.5);
   }
 
   /// Until that share of the round's budget is spent.

@@ -34,6 +34,8 @@ struct supervisor_job {
   /// Whether outputs that passed in earlier runs count. Only for the built-in rows, which no file of the user can
   /// change.
   bool keeps_findings = false;
+  /// Short rounds after those, for the quick rows whose intervals are still wide.
+  std::size_t short_rounds = 0;
   /// Sees each outcome as it comes, and may overrule it.
   std::function<void(const scheduled_row&, row_outcome&)> review = [](const scheduled_row&, row_outcome&) {};
   /// Sees what there is after each round but the last.

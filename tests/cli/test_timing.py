@@ -37,6 +37,14 @@ def test_a_row_says_how_its_figure_was_made():
     assert "<1.00 µs" in line and "too short to time" in line and "%" not in line
 
 
+def test_quick_rows_with_a_wide_interval_get_more_rounds_by_default():
+    def rounds(*arguments):
+        done = clgauge("--filter", "/(1024|4096)$", "--format", "json", *arguments)
+        return {len(row["rounds"]) for row in json.loads(done.stdout)["benchmarks"]}
+
+    assert 3 < max(rounds()) <= 5 and rounds("--rounds", 3) == {3}
+
+
 def quadratic_kernel():
     """Each work-item takes 16 steps for every element, so that the sizes run out early."""
     body = "float v = 0; for (size_t s = 0; s < 16 * get_global_size(0); ++s) v = v * x[0]; y[i] = 2 * x[i] + v;"

@@ -17,6 +17,7 @@ class visit_planner {
   void start_round();
   /// A visit found `time`, in any unit, and the next would take about `cost`.
   void record(std::size_t row, double time, seconds cost);
+  [[nodiscard]] seconds cost(std::size_t row) const { return rows_.at(row).cost; }
   /// The row gets no more visits in this round.
   void retire(std::size_t row) { rows_.at(row).open = false; }
 

@@ -14,7 +14,7 @@ namespace {
 /// Room for the arrays of the largest default size beside those of all smaller ones. A card's buffers mostly lie in
 /// its own memory and are slow to allocate, so it may keep all of a default run's.
 std::size_t usual_cache_bytes(const device_info& device) {
-  if (device.unified_memory) return std::min(780 * mebi, device.memory_bytes / 2);
+  if (device.unified_memory) return std::min(700 * mebi, device.memory_bytes / 2);
   return std::min({8 * gibi, device.memory_bytes / 2, free_host_memory() / 4});
 }
 
