@@ -32,8 +32,7 @@ TEST(Intervals, EachHoldsTheTrueMedianAboutNineteenTimesInTwenty) {
       by_order += holds(quantile_interval(values, 0.5));
       by_t += holds(rounds_interval(values));
     }
-    // With many rounds the median wanders further than the mean, whose error the t interval knows.
-    EXPECT_GT(by_t, count == 3 ? 1850 : 1720) << count;
+    EXPECT_GT(by_t, 1850) << count;
     EXPECT_GT(by_order, count == 3 ? 1400 : 1880) << count;
     EXPECT_LT(by_order, 1995) << count;
   }

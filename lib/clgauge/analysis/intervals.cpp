@@ -66,7 +66,9 @@ double quartile_variance(std::span<const double> values) {
 interval rounds_interval(std::span<const double> rounds, double within, std::size_t visits) {
   const auto count = static_cast<double>(rounds.size());
   const double between = std::max(0.0, moments_of(logarithms(rounds)).squares / (count - 1) - within);
-  const double of_rounds = t_quantile(count - 1, each_tail) * std::sqrt(between);
+  // The figure is a median, which wanders further than the mean that t is made for. Up to three rounds t has room.
+  const double of_rounds =
+      t_quantile(count - 1, each_tail) * std::sqrt(between * (count > 3 ? median_inefficiency : 1));
   const double of_visits = t_quantile(std::max(static_cast<double>(visits) - count, count - 1), each_tail) *
                            std::sqrt(median_inefficiency * within);
   const double factor = std::exp(std::hypot(of_rounds, of_visits) / std::sqrt(count) + least_reach);

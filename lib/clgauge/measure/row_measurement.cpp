@@ -7,6 +7,8 @@ namespace {
 
 /// Next to a sample this long, what the last user left in the caches is of no account.
 constexpr seconds long_sample{0.02};
+/// A launch's latency depends on how deeply the host's cores sleep, which takes this long to settle.
+constexpr seconds dispatch_visit{8e-3};
 
 }  // namespace
 
@@ -28,7 +30,9 @@ measurement row_measurement::measure(const row_request& request) {
     check_a_sample();
     if (taker_.samples().idle.back().host > long_sample) return conclude();
   }
-  taker_.collect({8, seconds(1e-3), seconds(request.min_time), has_floors ? request.min_samples + 1 : 1});
+  const bool dispatch = subject_.family.starts_with("dispatch/");
+  taker_.collect({8, seconds(1e-3), std::max(seconds(request.min_time), dispatch ? dispatch_visit : seconds()),
+                  has_floors ? request.min_samples + 1 : 1});
   taker_.collect_idle({.enough = 4, .patience = seconds(6e-3)});
   return close();
 }
