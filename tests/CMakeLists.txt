@@ -21,6 +21,9 @@ foreach(kind unit device)
   set_tests_properties(${kind} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
 
+add_executable(library_calls programs/library_calls.cpp)
+target_link_libraries(library_calls PRIVATE clgauge::clgauge)
+
 # Clang's libFuzzer drives this; other compilers only see that it still builds.
 add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)
 target_include_directories(fuzz_parsers PRIVATE .)

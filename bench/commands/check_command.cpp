@@ -1,5 +1,6 @@
 // clgauge check: correctness only.
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -18,6 +19,41 @@ std::vector<row> smallest_of_each_family(std::vector<row> rows) {
   for (const auto& each : rows) smallest.emplace(each.family, each.size);
   std::erase_if(rows, [&](const row& each) { return each.size != smallest.at(each.family); });
   return rows;
+}
+
+/// Whether the simulator itself gave up.
+bool is_fatal(const std::string& findings) { return findings.find("OCLGRIND FATAL ERROR") != std::string::npos; }
+
+/// Fails the rows, among those that passed, whose kernels use memory that nothing has written.
+void look_for_uninitialised(const sanitizer& oclgrind, const launcher& plain, const supervisor_job& first,
+                            supervision& outcome) {
+  const auto how = oclgrind.around(plain, sanitizer::pass::uninitialised);
+  std::vector<row> rows;
+  std::vector<row_history*> histories;
+  for (std::size_t at = 0; at < first.rows.size(); ++at) {
+    // It takes memory that the host shares with a pipeline for unwritten.
+    if (outcome.rows[at].unmeasured || !first.rows[at].family.starts_with("kernel/")) continue;
+    rows.push_back(first.rows[at]);
+    histories.push_back(&outcome.rows[at]);
+  }
+  if (rows.empty()) return;
+  supervisor_job job{how, first.device, first.catalog, rows, 1, {.stage = row_request::step::check}};
+  job.review = [&](const scheduled_row& subject, row_outcome& seen) {
+    const auto findings = oclgrind.take_findings();
+    if (findings.empty()) return;
+    const bool found = findings.find("Uninitialized ") != std::string::npos && !is_fatal(findings);
+    seen = without_result(subject.name, found ? status::wrong : status::unsupported, findings);
+  };
+  const auto second = supervise(job, nullptr);
+  outcome.interrupted = second.interrupted;
+  for (std::size_t at = 0; at < rows.size() && !second.interrupted; ++at) {
+    const auto& failure = second.rows[at].unmeasured;
+    if (failure && failure->outcome == status::wrong) {
+      histories[at]->unmeasured = failure;
+    } else if (failure) {
+      spdlog::info("the simulator cannot track uninitialised memory in {}", printable(failure->name));
+    }
+  }
 }
 
 std::string report(const supervision& outcome, const std::map<std::string, std::string>& shown) {
@@ -46,12 +82,9 @@ exit_code check_command(const options& given) {
   const auto catalog = chosen_rows(given);
   const auto rows = given.sanitize && given.catalog.sizes.empty() ? smallest_of_each_family(catalog) : catalog;
   const stop_signals signals;
-  launcher how(given, signals);
-  std::optional<sanitizer> oclgrind;
-  if (given.sanitize) {
-    const auto wrapper = oclgrind.emplace().wrapper();
-    how.command.insert(how.command.begin(), wrapper.begin(), wrapper.end());
-  }
+  const launcher plain(given, signals);
+  const auto oclgrind = given.sanitize ? std::make_unique<sanitizer>() : nullptr;
+  const auto how = oclgrind ? oclgrind->around(plain, sanitizer::pass::accesses) : plain;
   auto found = take_inventory(how, false);
 
   auto code = exit_code_of(found, given.device);
@@ -61,13 +94,16 @@ exit_code check_command(const options& given) {
     supervisor_job job{
         how,  device, catalog_fingerprint(catalog),
         rows, 1,      {.stage = row_request::step::check, .show = given.show, .exhaustive = given.exhaustive}};
+    if (!given.catalog.built_in()) job.request.more_checks = checks_of_own_kernels;
     job.review = [&](const scheduled_row& subject, row_outcome& outcome) {
       if (!outcome.shown.empty()) shown[subject.name] = outcome.shown;
       if (const auto findings = oclgrind ? oclgrind->take_findings() : ""; !findings.empty())
-        outcome = without_result(subject.name, status::wrong, findings);
+        outcome = without_result(subject.name, is_fatal(findings) ? status::unsupported : status::wrong, findings);
       passed_any = passed_any || outcome.measured;
     };
-    const auto outcome = supervise(job, std::move(found.finder));
+    auto outcome = supervise(job, std::move(found.finder));
+    if (oclgrind && !given.catalog.built_in() && !outcome.interrupted)
+      look_for_uninitialised(*oclgrind, plain, job, outcome);
     code = std::max({code, exit_code_of(outcome), print(heading(device.info) + "\n" + report(outcome, shown))});
     if (outcome.interrupted) break;
   }

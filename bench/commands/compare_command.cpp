@@ -7,7 +7,7 @@
 namespace clgauge::cli {
 
 exit_code compare_command(const options& given) {
-  require_report_files(given.gate);
+  require_report_files(given.gate, {given.gate.base, given.gate.changed});
   const auto base = load_runs(given.gate.base, given.filter);
   return report_verdicts(compare_runs(base, load_runs(given.gate.changed, given.filter), given.gate.limits),
                          given.gate);

@@ -8,6 +8,7 @@
 #include "clgauge/base/text.hpp"
 #include "clgauge/platform/files.hpp"
 #include "clgauge/results/store.hpp"
+#include "clgauge/spec/kernel_file.hpp"
 #include "commands/commands.hpp"
 #include "commands/machine.hpp"
 #include "output/summary.hpp"
@@ -21,7 +22,26 @@ namespace fs = std::filesystem;
 
 bool names_a_file(const fs::path& out) { return lower_case(out.extension().string()) == ".json"; }
 
-void require_destinations(const options& given, std::size_t devices) {
+/// The files that a run reads.
+std::vector<fs::path> inputs_of(const options& given, const std::vector<row>& rows) {
+  auto inputs = given.pin.empty() ? std::vector<fs::path>{} : result_files_in(given.pin);
+  inputs.insert(inputs.end(), given.catalog.kernel_files.begin(), given.catalog.kernel_files.end());
+  for (const auto& each : rows) {
+    if (each.kernel) inputs.insert(inputs.end(), each.kernel->files.begin(), each.kernel->files.end());
+  }
+  return inputs;
+}
+
+void require_destinations(const options& given, const std::vector<row>& rows, std::size_t devices) {
+  const std::regex other_format(R"(\.(csv|tsv|txt|md|html?|xml|xlsx|ya?ml|toml|log|jsonl))");
+  if (std::regex_match(lower_case(given.out.extension().string()), other_format) && !fs::is_directory(given.out)) {
+    throw input_error(fmt::format(
+        "--out {0}: give a directory or a .json file. For CSV, use --benchmark_out={0} --benchmark_out_format=csv",
+        given.out.string()));
+  }
+  const auto inputs = inputs_of(given, rows);
+  require_not_an_input("--out", names_a_file(given.out) ? given.out : "", inputs);
+  require_not_an_input("--benchmark_out", given.benchmark_out, inputs);
   const bool single = names_a_file(given.out) || !given.benchmark_out.empty() || given.format == run_format::json;
   if (single && devices > 1) {
     throw input_error(fmt::format(
@@ -46,6 +66,7 @@ row_request request_for(const options& given) {
   request.exhaustive = given.exhaustive;
   request.min_time = given.min_time.count();
   request.min_samples = given.min_samples;
+  if (!given.catalog.built_in()) request.more_checks = (checks_of_own_kernels + given.rounds - 1) / given.rounds;
   request.keep_samples = given.samples;
   return request;
 }
@@ -59,7 +80,8 @@ const run_result* baseline_for(const std::vector<run_result>& baselines, const d
   return own->second.back();
 }
 
-run_result assemble(const options& given, const device_info& device, const supervision& outcome) {
+run_result assemble(const options& given, const std::vector<row>& rows, const device_info& device,
+                    const supervision& outcome) {
   run_result run;
   run.version = CLGAUGE_VERSION;
   run.label = given.label;
@@ -72,13 +94,16 @@ run_result assemble(const options& given, const device_info& device, const super
                   given.rounds};
   run.device = device;
   run.limits = limits_of(device);
-  for (const auto& history : outcome.rows) {
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const auto& history = outcome.rows[at];
     if (history.unmeasured) {
       run.unmeasured.push_back(*history.unmeasured);
       continue;
     }
-    auto& tuning = run.rows.emplace_back(merge_rounds(history.rounds)).tuning;
-    if (tuning && !given.ranking) tuning->ranking.clear();
+    auto& merged = run.rows.emplace_back(merge_rounds(history.rounds));
+    if (merged.tuning && !given.ranking) merged.tuning->ranking.clear();
+    const bool counted = rows[at].kernel && rows[at].kernel->bytes;
+    if (!given.catalog.built_in() && !counted && !merged.outputs.empty()) drop_impossible_bytes(merged, device);
   }
   place_on_roofline(run);
   return run;
@@ -87,6 +112,16 @@ run_result assemble(const options& given, const device_info& device, const super
 std::string render(const run_result& run, run_format format, bool first) {
   if (format == run_format::json) return to_json_text(run);
   return format == run_format::csv ? csv_table(run, first) : (first ? "" : "\n") + console_table(run);
+}
+
+/// Any file with contents, other than a result file without a measured row.
+bool holds_results(const fs::path& path) {
+  if (!fs::is_regular_file(path) || fs::is_empty(path)) return false;
+  try {
+    return !load_runs(path).front().rows.empty();
+  } catch (const input_error&) {
+    return true;
+  }
 }
 
 /// One device's files. They are written after each round, so that a run that is killed keeps its finished rounds.
@@ -120,11 +155,21 @@ class result_files {
 
  private:
   void write(const run_result& run, bool last) {
-    // What has gone into a pipe cannot be replaced.
-    const auto wanted = [&](const fs::path& path) { return !path.empty() && (last || !is_stream(path)); };
-    if (wanted(given_.benchmark_out))
-      replace_file(given_.benchmark_out, render(run, given_.benchmark_out_format, true));
-    if (wanted(path_)) replace_file(path_, to_json_text(run));
+    const auto put = [&](const fs::path& path, const std::string& text) {
+      // What has gone into a pipe cannot be replaced.
+      if (path.empty() || (!last && is_stream(path))) return path;
+      if (!run.rows.empty() || !holds_results(path)) {
+        replace_file(path, text);
+      } else if (last) {
+        auto beside = create_file(path, text);
+        spdlog::warn("nothing was measured, so {} stays as it was; the reasons are in {}", printable(path.string()),
+                     printable(beside.string()));
+        return beside;
+      }
+      return path;
+    };
+    if (!given_.benchmark_out.empty()) put(given_.benchmark_out, render(run, given_.benchmark_out_format, true));
+    path_ = put(path_, to_json_text(run));
     if (path_.empty() && !given_.out.empty()) path_ = create_file(given_.out / file_name(run), to_json_text(run));
   }
 
@@ -144,7 +189,7 @@ exit_code run_command(const options& given) {
   auto found = take_inventory(how, false);
   const auto targets = select_targets(found, given.device);
   for (const auto& device : targets) baseline_for(baselines, device.info);
-  require_destinations(given, targets.size());
+  require_destinations(given, rows, targets.size());
 
   auto code = exit_code_of(found, given.device);
   bool measured_any = false;
@@ -152,7 +197,7 @@ exit_code run_command(const options& given) {
   for (const auto& device : targets) {
     const auto date = utc_now("%Y-%m-%dT%H:%M:%S+00:00");
     const auto run_of = [&](const supervision& outcome) {
-      auto run = assemble(given, device.info, outcome);
+      auto run = assemble(given, rows, device.info, outcome);
       run.date = date;
       run.host = host;
       run.duration = load.elapsed().count();

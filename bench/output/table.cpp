@@ -38,6 +38,7 @@ std::string remarks(const measurement& row, footnotes& notes) {
     parts.push_back(row.timer_reason.empty() ? "host-timed" : "host-timed " + notes.mark(row.timer_reason));
   if (row.unstable()) parts.emplace_back("unstable");
   if (row.negligible()) parts.emplace_back("too short to time");
+  if (!row.rate_reason.empty()) parts.push_back("no byte rate " + notes.mark(row.rate_reason));
   if (!row.label.empty()) parts.push_back(row.label);
   if (!row.per.empty()) parts.push_back("per " + row.per);
   if (row.fits_cache) parts.emplace_back("fits cache");

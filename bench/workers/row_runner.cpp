@@ -79,6 +79,7 @@ row_outcome row_runner::check(const row& subject, const row_request& request) {
       // Twice, with different poison: an integer that was never written could equal one of them.
       if (bench_.device.guard_zones()) taker.check();
       const auto report = taker.check();
+      if (bench_.device.guard_zones() && !subject.tuned) taker.check_repeatedly(request.more_checks);
       passed.check = {report.elements, std::max(passed.check.max_error, report.max_error)};
       if (checked++ == 0 && request.show > 0) outcome.shown = made->show(request.show);
     } catch (const unsupported&) {

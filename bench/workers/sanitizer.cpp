@@ -36,8 +36,26 @@ sanitizer::sanitizer() {
 
 sanitizer::~sanitizer() { unlink(log_.c_str()); }
 
-std::vector<std::string> sanitizer::wrapper() const {
-  return {"oclgrind", "--data-races", "--uniform-writes", "--max-errors", "3", "--log", log_.string()};
+launcher sanitizer::around(launcher plain, pass looking_for) const {
+  std::vector<std::string> words{"oclgrind"};
+  const auto add = [&](const std::string& option, const std::string& value) {
+    words.insert(words.end(), {option, value});
+  };
+  add("--log", log_.string());
+  add("--max-errors", "3");
+  // Its own limits are those of a small device, and would turn away kernels that a real one runs.
+  add("--local-mem-size", std::to_string(4 * mebi));
+  add("--constant-mem-size", std::to_string(4 * mebi));
+  add("--global-mem-size", std::to_string(2 * gibi - 1));
+  add("--max-wgsize", "4096");
+  if (looking_for == pass::accesses) {
+    words.insert(words.end(), {"--data-races", "--uniform-writes"});
+  } else {
+    words.emplace_back("--uninitialized");
+    add("--build-options", "-cl-opt-disable");
+  }
+  plain.command.insert(plain.command.begin(), words.begin(), words.end());
+  return plain;
 }
 
 std::string sanitizer::take_findings() const {

@@ -3,7 +3,8 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
+
+#include "workers/remote_worker.hpp"
 
 namespace clgauge::cli {
 
@@ -15,8 +16,11 @@ class sanitizer {
   sanitizer& operator=(const sanitizer&) = delete;
   ~sanitizer();
 
-  /// The words that go before a worker's command.
-  [[nodiscard]] std::vector<std::string> wrapper() const;
+  /// Tracking uninitialised values takes a pass of its own: it hides races, and crashes on some correct kernels.
+  enum class pass { accesses, uninitialised };
+
+  /// `plain`, with its workers under the simulator.
+  [[nodiscard]] launcher around(launcher plain, pass looking_for) const;
   /// The first reports since the last call; empty if there are none.
   [[nodiscard]] std::string take_findings() const;
 

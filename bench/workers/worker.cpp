@@ -69,6 +69,7 @@ class server {
       throw input_error("a kernel file was changed during the run");
     bench_.value().passed.adopt(request.at("passed").get<verified_outputs::entries>());
     device_.value().digests.adopt(request.at("digests").get<memo<digest>::entries>());
+    bench_.value().own_kernels = !given_.catalog.built_in();
     runner_.emplace(bench_.value(), request.at("traits").get<device_traits>(), loop_,
                     [this](const std::string& doing) { beat(doing); });
     return nullptr;

@@ -59,6 +59,7 @@ class Result:
 
 def measure(*arguments, rounds=1, **options):
     """The result file of a run, which must account for every row that `list` promises."""
+    Path("result.json").unlink(missing_ok=True)
     done = clgauge(*arguments, "--rounds", rounds, "--out", "result.json", **options)
     result = Result(Path("result.json").read_text())
     result.table = done.stdout

@@ -140,4 +140,5 @@ def test_a_busy_machine_is_reported_and_its_clock_not_accused():
     assert [row for row in result.rows.values() if "timer_reason" in row] == []
     assert result.context["clgauge"]["other_load"] > 0.25 and "disturbed" in result.table
     for row in result.rows.values():
-        assert row.get("unstable", False) == (row["interval"][1] > 1.25 * row["real_time"] and "negligible_below" not in row)
+        wide = row["interval"][1] > 1.25 * row["real_time"]
+        assert row.get("unstable", False) == (wide and "negligible_below" not in row)

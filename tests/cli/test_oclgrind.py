@@ -23,6 +23,7 @@ def test_every_built_in_kernel_and_variant_leaves_an_empty_log():
         ("y[i] = 2 * x[i] + (x[i + 1] > 1e30f);", "Invalid read"),
         ("y[i] = 2 * x[i]; y[i + 1] = 2 * (i + 2);", "Invalid write"),
         ("local int t[64]; t[i] = 1; y[i] = 2 * x[i] + (t[i ^ 1] == 12345);", "race"),
+        ("local float t[64]; t[i] += x[i]; y[i] = 2 * t[i]; t[i] = 0;", "Uninitialized value"),
     ],
 )
 def test_a_fault_that_gives_the_right_result_still_fails(body, finding):
@@ -35,11 +36,24 @@ def test_a_fault_that_gives_the_right_result_still_fails(body, finding):
     )
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "local volatile float t[20000]; t[19999 - i] = x[i]; y[i] = 2 * t[19999 - i];",
+        # Its optimiser turns this sum into arithmetic on 33 bits, which it cannot run.
+        "int t = 0; for (int k = 0; k < (int)x[9]; ++k) t += i + (int)x[2] * k; y[i] = 2 * x[i] + t - 10 * i - 135;",
+    ],
+)
+def test_the_simulators_own_limits_are_no_fault_of_a_kernel(body):
+    file = kernel_file(body, more="local = 64")
+    assert "1 of 1 rows passed" in clgauge("check", "--sanitize", "--kernel", file).stdout
+
+
 def test_a_simulator_is_measured_at_small_sizes_and_spared_the_large():
     simulator = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so"}
     result = measure("--filter", "add/(plain|tuned)/(1024|16777216)$|pinned/1024$", **simulator)
     assert set(result.statuses.values()) == {"unsupported"} and len(result.rows) == 5
-    assert "would take about" in result.unmeasured["kernel/add/plain/16777216"]["reason"]
+    assert "name the size with --sizes" in result.unmeasured["kernel/add/plain/16777216"]["reason"]
 
 
 def test_a_missing_oclgrind_is_named():

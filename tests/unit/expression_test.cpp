@@ -143,6 +143,50 @@ TEST(Formula, FloatArithmeticStaysWithinTheBoundAndTheBoundStaysTight) {
   }
 }
 
+TEST(Formula, EachTypeHasItsOwnBoundsFromTheSpecification) {
+  const number_table none;
+  const auto ulps = [&](const char* text, scalar_type type) {
+    const expression source(text);
+    formula bound(source, {none, {}, std::nullopt}, precision::of(type));
+    const auto block = bound.evaluate(0, 1);
+    return (block.errors[0] - precision::of(type).smallest) / block.values[0] / precision::of(type).roundoff / 2;
+  };
+  for (const auto& [text, bounds] :
+       {std::pair("sqrt(2)", std::array{3.0, 0.5, 1.5}), {"1 / 3", {2.5, 0.5, 1}}, {"sin(1)", {4, 4, 2}}}) {
+    EXPECT_NEAR(ulps(text, scalar_type::f32), bounds[0], 1e-6) << text;
+    EXPECT_NEAR(ulps(text, scalar_type::f64), bounds[1], 1e-6) << text;
+    EXPECT_NEAR(ulps(text, scalar_type::f16), bounds[2], 1e-6) << text;
+  }
+}
+
+TEST(Formula, AStepHoldsWhatFloatArithmeticGivesAndIsRarelyOpen) {
+  std::mt19937 random(11);
+  std::vector<float> x(100 * formula::block_size);
+  std::ranges::generate(x, [&] { return std::uniform_real_distribution<float>(-1, 1)(random); });
+  const number_table none;
+  const scope names{none, {{"x", view_of(x, scalar_type::f32)}}, std::nullopt};
+  const std::vector<std::pair<const char*, float (*)(float)>> steps{
+      {"floor(x * 30001)", [](float v) { return std::floor(v * 30001); }},
+      {"round(x * 9000 + x / 3)", [](float v) { return std::round(v * 9000 + v / 3); }},
+      {"x * 20001 - floor(x * 20001) < 0.5 ? 3 : -8",
+       [](float v) { return v * 20001 - std::floor(v * 20001) < 0.5F ? 3.0F : -8.0F; }},
+      {"ceil(x * 30001) & 1", [](float v) { return static_cast<float>(static_cast<int>(std::ceil(v * 30001)) & 1); }}};
+  for (const auto& [text, in_float] : steps) {
+    const expression source(text);
+    formula bound(source, names, precision::of(scalar_type::f32));
+    std::size_t open = 0;
+    for (std::size_t first = 0; first < x.size(); first += formula::block_size) {
+      const auto block = bound.evaluate(first, formula::block_size);
+      for (std::size_t k = 0; k < formula::block_size; ++k) {
+        ASSERT_LE(std::abs(in_float(x[first + k]) - block.values[k]), block.errors[k])
+            << text << " at " << x[first + k];
+        open += block.errors[k] > 0 ? 1 : 0;
+      }
+    }
+    EXPECT_THAT(open, AllOf(testing::Gt(0), testing::Lt(x.size() / 50))) << text;
+  }
+}
+
 TEST(Formula, RandomValuesDependOnlyOnTheSeedAndTheIndex) {
   const expression source("random(2, 3)");
   const number_table none;
@@ -191,7 +235,10 @@ TEST(Sizes, AnyCountReadsBackInAnyUnit) {
     EXPECT_EQ(parse_size(fmt::format(" {}{} ", count, std::array{"", "k", "M", " G"}.at(power))),
               count << (10 * power));
   }
-  for (const auto* text : {"", "0", "-1", "1.5M", "1e6", "1KB", "K", "1025G", "99999999999999999999999"})
+  for (const auto* text : {"1e6", "1_000_000", "10^6", "1.0E+6"}) EXPECT_EQ(parse_size(text), 1'000'000) << text;
+  for (const auto* text : {"16Mi", "2^24", "2**24", "16_384K"}) EXPECT_EQ(parse_size(text), 16 * mebi) << text;
+  for (const auto* text : {"", "0", "-1", "1.5M", "1e-3", "1.25e1", "024", "1_0", "2^41", "1e999", "1KB", "K", "1025G",
+                           "99999999999999999999999"})
     EXPECT_THROW(parse_size(text), input_error) << text;
 }
 

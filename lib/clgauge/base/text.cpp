@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <iomanip>
 #include <numeric>
+#include <regex>
 #include <sstream>
 #include <utility>
 
@@ -40,19 +42,30 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::size_t parse_size(std::string_view text) {
   const auto word = lower_case(trimmed(text));
-  std::size_t count = 0;
-  const auto [rest, error] = std::from_chars(word.data(), word.data() + word.size(), count);
-  const auto suffix = trimmed(std::string_view(rest, word.data() + word.size()));
-  const auto power = suffix.size() == 1 ? std::string_view("kmg").find(suffix) : std::string_view::npos;
-  const bool huge = error == std::errc::result_out_of_range;
-  if ((count == 0 && !huge) || (!suffix.empty() && power == std::string_view::npos)) {
-    throw input_error(
-        fmt::format("'{}' is not a size: write a positive whole number of elements, such as 10000, 1K or 16M", text));
+  const std::regex form(
+      R"((?:([1-9]\d*(?:_\d{3})*)|(\d+(?:\.\d+)?e\+?\d+)|(2|10) ?(?:\^|\*\*) ?(\d+)) *(?:([kmg])i?)?)");
+  const auto refuse = [&](std::string_view hint) {
+    return input_error(fmt::format("'{:.100}' is not a size: {}", text, hint));
+  };
+  std::smatch parts;
+  if (word.size() > 100 || !std::regex_match(word, parts, form)) {
+    throw refuse(word.size() == 3 && word[0] == '0'
+                     ? "a comma separates sizes, so write 1024 or 1_024, not 1,024"
+                     : "write a positive whole number of elements, such as 10000, 1e6, 2^20, 1K or 16M");
   }
-  const auto unit = suffix.empty() ? 1 : kibi << (10 * power);
-  if (huge || count > max_elements / unit)
+  const auto number = [&](std::size_t part) {
+    auto digits = parts.str(part);
+    std::erase(digits, '_');
+    double value = HUGE_VAL;
+    std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    return value;
+  };
+  double count = parts[3].matched ? std::pow(number(3), number(4)) : number(parts[1].matched ? 1 : 2);
+  if (count < 1 || count != std::trunc(count)) throw refuse("it is not a positive whole number");
+  if (parts[5].matched) count *= static_cast<double>(kibi << (10 * std::string_view("kmg").find(parts.str(5))));
+  if (count > static_cast<double>(max_elements))
     throw input_error(fmt::format("the size {} is over the limit of 1024G elements", text));
-  return count * unit;
+  return static_cast<std::size_t>(count);
 }
 
 std::string format_time(seconds time) { return scaled(time.count() * 1e9, 1000, {"n", "µ", "m", ""}, "s"); }

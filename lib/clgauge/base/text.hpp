@@ -17,7 +17,7 @@ inline constexpr std::size_t gibi = kibi * mebi;
 /// The most elements that a size or a buffer may have.
 inline constexpr std::size_t max_elements = kibi * gibi;
 
-/// Reads "10000", "1K", "16M" or "2G", with K = 1024. Throws input_error.
+/// Reads "10000", "10_000", "1e6", "2^20", "1K", "16Mi" or "2G", with K = 1024. Throws input_error.
 std::size_t parse_size(std::string_view text);
 
 /// "51.8 µs"

@@ -6,9 +6,15 @@
 #include <array>
 #include <utility>
 
+#include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 
 namespace clgauge {
+namespace {
+
+constexpr std::uint32_t margin_poison = 0x7FF9'7EA5U;
+
+}  // namespace
 
 mapping::mapping(compute::command_queue& queue, const compute::buffer& buffer, cl_map_flags flags, std::size_t bytes)
     : queue_(queue),
@@ -27,6 +33,39 @@ device_region::device_region(session& owner, std::size_t size, cl_mem_flags flag
     : region(size, owner.guard_zones() ? guarded(size) : size),
       owner_(owner),
       buffer_(owner.context(), capacity(), flags, host) {}
+
+device_region::device_region(session& owner, std::size_t size, with_margins)
+    : region(size, guarded(size)),
+      owner_(owner),
+      whole_(owner.context(), capacity() + 2 * margin),
+      buffer_(whole_.create_subbuffer(CL_MEM_READ_WRITE, margin, capacity())) {
+  for (const auto offset : {std::size_t{0}, margin + capacity()})
+    owner.queue().enqueue_fill_buffer(whole_, &margin_poison, sizeof margin_poison, offset, margin);
+}
+
+compute::buffer device_region::first(std::size_t bytes) const {
+  auto parent = whole_.get() != nullptr ? whole_ : buffer_;
+  return parent.create_subbuffer(CL_MEM_READ_ONLY, whole_.get() != nullptr ? margin : 0, bytes);
+}
+
+void device_region::check_guard(std::string_view name) const {
+  region::check_guard(name);
+  if (whole_.get() == nullptr) return;
+  std::vector<std::uint32_t> words(margin / sizeof margin_poison);
+  const auto damage = [&](std::size_t offset) {
+    std::ranges::fill(words, 0);
+    owner_.queue().enqueue_read_buffer(whole_, offset, margin, words.data());
+    const auto first = std::ranges::find_if(words, [](std::uint32_t word) { return word != margin_poison; });
+    return static_cast<std::size_t>(first - words.begin()) * sizeof margin_poison;
+  };
+  if (const auto at = damage(0); at < margin)
+    throw wrong_result(
+        fmt::format("the guard zone before {} is damaged, from {} bytes before its start", name, margin - at));
+  if (const auto at = damage(margin + capacity()); at < margin) {
+    throw wrong_result(
+        fmt::format("the guard zone after {} is damaged, from {} bytes past its end", name, capacity() - size() + at));
+  }
+}
 
 digest device_region::contents_digest() const {
   if (!owner_.uses_checksums || size() < 128 * kibi || size() > checksum::most_bytes) return region::contents_digest();

@@ -31,9 +31,17 @@ class device_region final : public region {
  public:
   /// `host`, for the flags that take a host pointer, must have a guard zone too.
   device_region(session& owner, std::size_t size, cl_mem_flags flags = CL_MEM_READ_WRITE, std::byte* host = nullptr);
+  /// With a margin of poison before the bytes, and another after their guard zone.
+  struct with_margins {};
+  device_region(session& owner, std::size_t size, with_margins);
+  static constexpr std::size_t margin = std::size_t{64} * 1024;
 
   [[nodiscard]] const compute::buffer& buffer() const { return buffer_; }
 
+  /// The first `bytes`, as a read-only buffer of their own.
+  [[nodiscard]] compute::buffer first(std::size_t bytes) const;
+
+  void check_guard(std::string_view name) const override;
   [[nodiscard]] digest contents_digest() const override;
   void scan(const visitor& visit) const override;
   void read(std::size_t offset, std::span<std::byte> into) const override;
@@ -45,6 +53,7 @@ class device_region final : public region {
   void fill(std::uint32_t pattern) override;
 
   session& owner_;
+  compute::buffer whole_;  ///< with the margins; null without them
   compute::buffer buffer_;
 };
 

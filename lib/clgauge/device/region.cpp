@@ -61,7 +61,20 @@ region::region(std::size_t size, std::size_t capacity)
 
 std::uint32_t region::pattern() const {
   const auto signs = (generation_ & 1U) * 0x8000'8000U;
-  return 0x7FF8'7E00U | signs | (generation_ & 7U) << 16U | (generation_ & 0xFFU);
+  return 0x7FF8'7E80U | signs | (generation_ & 3U) << 16U | (generation_ & 0x7FU);
+}
+
+bool region::looks_poisoned(std::span<const std::byte> element) {
+  for (std::size_t at = 0; at + 1 < element.size(); at += 2) {
+    const auto bits = std::to_integer<unsigned>(element[at]) | std::to_integer<unsigned>(element[at + 1]) << 8U;
+    if ((bits & 0x7FFCU) != 0x7FF8U && (bits & 0x7F80U) != 0x7E80U) return false;
+  }
+  return true;
+}
+
+bool region::is_poison(std::size_t offset, std::span<const std::byte> element) const {
+  const auto bytes = std::bit_cast<std::array<std::byte, 4>>(pattern());
+  return std::ranges::all_of(element, [&](std::byte each) { return each == bytes[offset++ % bytes.size()]; });
 }
 
 std::vector<std::byte> region::poisoned_guard() const {

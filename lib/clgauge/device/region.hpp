@@ -34,8 +34,13 @@ class region {
   void poison_guard();
   void assign(std::span<const std::byte> contents);
 
+  /// Whether a floating NaN is some region's poison, which no device makes by itself.
+  static bool looks_poisoned(std::span<const std::byte> element);
+  /// Whether an element that was read from `offset` is this region's latest poison.
+  [[nodiscard]] bool is_poison(std::size_t offset, std::span<const std::byte> element) const;
+
   /// Throws wrong_result if the guard zone does not hold the latest poison.
-  void check_guard(std::string_view name) const;
+  virtual void check_guard(std::string_view name) const;
   [[nodiscard]] virtual digest contents_digest() const;
 
   /// Shows the bytes to `visit` in order, in pieces that begin at multiples of digest::piece_alignment.

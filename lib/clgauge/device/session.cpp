@@ -1,12 +1,15 @@
 #include "clgauge/device/session.hpp"
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include <bit>
 
+#include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/device/build_log.hpp"
 #include "clgauge/device/region.hpp"
+#include "clgauge/device/signature.hpp"
 #include "clgauge/platform/host.hpp"
 
 namespace clgauge {
@@ -19,6 +22,16 @@ constexpr std::size_t slot_count = 256;
 
 // Boost.Compute's own program caches ignore the source.
 std::string program_key(const std::string& source, const std::string& options) { return fingerprint(source) + options; }
+
+constexpr const char* unoptimised = " -cl-opt-disable";
+
+bool can_create_kernels(const compute::program& program) {
+  return std::ranges::all_of(kernel_names(program), [&](const std::string& name) {
+    auto* kernel = clCreateKernel(program, name.c_str(), nullptr);
+    if (kernel != nullptr) clReleaseKernel(kernel);
+    return kernel != nullptr;
+  });
+}
 
 }  // namespace
 
@@ -48,7 +61,14 @@ const compute::program& session::program(const std::string& source, const std::s
     throw build_error(
         fmt::format("the build failed ({}):\n{}", error.what(), relocate(trimmed(program.build_log()), source)));
   }
-  return programs_[key] = program;
+  // Oclgrind cannot run all that its optimiser makes, and then builds a program whose kernels cannot be created.
+  if (!guard_zones_ && !can_create_kernels(program)) {
+    if (options.ends_with(unoptimised))
+      throw unsupported("the simulator cannot run this kernel; that is no fault of the kernel's");
+    spdlog::info("the simulator cannot run the optimised kernel, so it is built again without optimisation");
+    program = this->program(source, options + unoptimised);
+  }
+  return programs_.emplace(key, std::move(program)).first->second;
 }
 
 bool session::is_built(const std::string& source, const std::string& options) const {

@@ -18,6 +18,8 @@ constexpr double drift = 0.01;
 constexpr seconds jitter{100e-6};
 /// A median of fewer ticks than this says more about the clock than about the work.
 constexpr double fewest_ticks = 8;
+/// The most that lies between a command and the markers on either side of it, in the least disturbed sample.
+constexpr seconds marker_gaps{15e-6};
 
 stamps stamps_of(const sample& taken) { return taken.device.value_or(stamps{}); }
 
@@ -103,6 +105,14 @@ bool queued_events_hold(sample_set samples, seconds tick, seconds overhead) {
   }
   return std::ranges::adjacent_find(samples.queued, overlap) == samples.queued.end() &&
          std::ranges::max(lengths) >= std::ranges::min(waits) / 2 && quantile(lengths, 0.25) <= median(on_host);
+}
+
+std::string untraced_fault(std::span<const sample> samples) {
+  if (samples.empty()) return {};
+  const auto& best = *std::ranges::min_element(samples, {}, &sample::untraced);
+  if (best.untraced <= marker_gaps + stamps_of(best).duration() / 4) return {};
+  return fmt::format("the events miss part of the work: {} by events, and {} more between markers around them",
+                     format_time(stamps_of(best).duration()), format_time(best.untraced));
 }
 
 std::string constant_fault(seconds length) {

@@ -27,6 +27,9 @@ bool events_cover_work(std::span<const sample> samples, double share, seconds ov
 /// half of the wait for an idle one less `overhead`, and are no longer than its whole launch.
 bool queued_events_hold(sample_set samples, seconds tick, seconds overhead);
 
+/// Why the events of these queued samples are not all of the work, going by the markers around it. Empty if they are.
+std::string untraced_fault(std::span<const sample> samples);
+
 /// The reason to give for events that last `length` whatever the work.
 std::string constant_fault(seconds length);
 

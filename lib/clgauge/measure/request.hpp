@@ -9,6 +9,9 @@
 
 namespace clgauge {
 
+/// A kernel that is wrong in one launch of ten gets past this many checks in one run of 150.
+inline constexpr std::size_t checks_of_own_kernels = 48;
+
 struct row_request {
   /// A row is visited, or only checked, in one request. A `revisit` is a visit that is declined unless this worker
   /// still has the row's buffers. To alternate with another process a row is held, takes any number of turns, and is
@@ -27,6 +30,8 @@ struct row_request {
   double budget = 0;  ///< the seconds of a turn
   double min_time = 0;
   std::size_t min_samples = 1;
+  /// The full checks that a quick launch of the user's own kernel gets beyond the usual two.
+  std::size_t more_checks = 0;
   bool keep_samples = false;
 };
 

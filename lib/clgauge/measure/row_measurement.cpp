@@ -34,6 +34,7 @@ measurement row_measurement::measure(const row_request& request) {
   taker_.collect({8, seconds(1e-3), std::max(seconds(request.min_time), dispatch ? dispatch_visit : seconds()),
                   has_floors ? request.min_samples + 1 : 1});
   taker_.collect_idle({.enough = 4, .patience = seconds(6e-3)});
+  taker_.check_repeatedly(request.more_checks);
   return close();
 }
 

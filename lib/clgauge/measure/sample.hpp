@@ -17,7 +17,9 @@ struct sample {
   seconds submitting{};  ///< the part of that until the last enqueue returned
   seconds confirming{};  ///< what the spot check took afterwards
   std::optional<stamps> device;  ///< from the first command's start to the last one's end
-  bool transfers = false;        ///< not all commands were kernels
+  /// For a queued unit that may not trace every command: what the device spent on it outside its events.
+  seconds untraced{};
+  bool transfers = false;  ///< not all commands were kernels
   std::map<std::string, seconds> host_phases, event_phases;
 };
 

@@ -8,6 +8,7 @@ namespace {
 /// A train has up to this many units, and lasts about this long.
 std::size_t longest_train(const device_info& device) { return device.is_cpu() ? 16 : 8; }
 constexpr seconds train_time{0.4e-3};
+constexpr seconds checked_launch{2e-3};
 /// Tries at a train before the work counts as waiting for the device. A CPU's first block is its longest.
 int most_attempts(const device_info& device) { return device.is_cpu() ? 1 : 5; }
 
@@ -78,6 +79,13 @@ check_report sampler::check() {
   return subject_.check();
 }
 
+void sampler::check_repeatedly(std::size_t count) {
+  const auto affordable = [&] {
+    return checked_launch * count / std::max(shortest_unit_.value_or(seconds()), checked_launch);
+  };
+  for (std::size_t done = 0; static_cast<double>(done + 1) <= affordable() + 1e-9; ++done) check();
+}
+
 check_report sampler::checked_sample() {
   subject_.reset();
   take(1);
@@ -90,6 +98,11 @@ void sampler::prepare(bool arm) {
   tools_.bench.device.finish();
 }
 
+void sampler::finish_all() {
+  tools_.bench.device.finish();
+  for (auto& queue : queues_) queue.finish();
+}
+
 sample sampler::run_unit() {
   trace commands;
   sample taken;
@@ -97,6 +110,7 @@ sample sampler::run_unit() {
   subject_.enqueue(commands);
   taken.submitting = since(taken.began);
   wait_for(commands);
+  if (!work_.traces_every_command) finish_all();
   taken.host = since(taken.began);
   taken.host_phases = commands.host_phases();
   add_device_times(commands, taken);
@@ -140,7 +154,8 @@ void sampler::collect_idle(const stopping_rule& rule) {
 
 std::size_t sampler::train_length() const {
   if (queues_.empty() || idle_.times.empty() ||
-      shortest_unit_ > longest_queued_unit(tools_.bench.device.info(), commands_))
+      shortest_unit_ >
+          longest_queued_unit(tools_.bench.device.info(), commands_ + (work_.traces_every_command ? 0 : 1)))
     return 0;
   if (!arms_in_train()) return 1;
   return std::clamp<std::size_t>(static_cast<std::size_t>(train_time.count() / std::ranges::min(idle_.times)), 2,
@@ -149,17 +164,25 @@ std::size_t sampler::train_length() const {
 
 std::vector<sample> sampler::run_train(std::size_t length, int attempt) {
   std::vector<trace> units(length);
+  trace markers;
+  const auto mark = [&] {
+    if (work_.traces_every_command) return;
+    for (auto& queue : queues_) markers.add(queue.enqueue_marker());
+  };
   const auto enqueue = [&] {
+    mark();
     for (auto& unit : units) {
       if (arms_in_train()) subject_.arm();
       subject_.enqueue(unit);
       if (arms_in_train()) subject_.record();
     }
+    mark();
   };
   const auto began = host_clock::now();
   bool ahead = false;
   try {
-    ahead = tools_.blocker.enqueue_ahead(queues_, length * (commands_ + (arms_in_train() ? 2 : 0)), attempt, enqueue);
+    ahead = tools_.blocker.enqueue_ahead(
+        queues_, length * (commands_ + (arms_in_train() || !work_.traces_every_command ? 2 : 0)), attempt, enqueue);
   } catch (...) {
     // The commands so far use memory that is about to be freed.
     for (auto& queue : queues_) clFinish(queue);
@@ -169,6 +192,10 @@ std::vector<sample> sampler::run_train(std::size_t length, int attempt) {
   std::ranges::for_each(units, wait_for);
   std::vector<sample> taken(ahead ? length : 0, {began, since(began)});
   for (std::size_t at = 0; at < taken.size(); ++at) add_device_times(units[at], taken[at]);
+  sample marked;
+  add_device_times(markers, marked);
+  if (taken.size() == 1 && marked.device && taken[0].device)
+    taken[0].untraced = marked.device->duration() - taken[0].device.value_or(stamps{}).duration();
   return taken;
 }
 

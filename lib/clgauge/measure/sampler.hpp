@@ -18,7 +18,9 @@ class sampler {
 
   /// One unit from poisoned outputs, and the whole check. The first also has the driver compile what it put off.
   check_report check();
-  /// The same, with the unit as one more sample.
+  /// Up to `count` more of them, for as long as launches of 2 ms would take: a race may go wrong only now and then.
+  void check_repeatedly(std::size_t count);
+  /// One of them, with the unit as one more sample.
   check_report checked_sample();
 
   /// Takes samples on an idle queue.
@@ -48,6 +50,7 @@ class sampler {
   };
 
   void prepare(bool arm);
+  void finish_all();
   sample run_unit();
   /// No sample if the block on the queue ended too early.
   std::vector<sample> run_train(std::size_t length, int attempt);

@@ -60,7 +60,8 @@ measurement summarise(sample_set taken, const work& declared, const device_trait
   const auto idle = steady(taken.idle);
   auto times = series(idle, [](const sample& each) { return each.host; });
   row.host_time = median(times);
-  const auto fault = clock_fault(taken.idle, declared, traits);
+  auto fault = clock_fault(taken.idle, declared, traits);
+  if (fault.empty()) fault = untraced_fault(taken.queued);
   row.event_timed = fault.empty() && declared.timed_by != work::timing::host;
   if (declared.timed_by != work::timing::host) row.timer_reason = fault;
   if (fault.empty()) {

@@ -84,6 +84,14 @@ void require_writable(const fs::path& path) {
   write_through(draft(path).path, "\n", directory);
 }
 
+void require_not_an_input(std::string_view option, const fs::path& output, const std::vector<fs::path>& inputs) {
+  for (const auto& input : inputs) {
+    if (std::error_code missing; fs::equivalent(output, input, missing))
+      throw input_error(fmt::format("{} {}: that is one of the inputs, and would be lost; name another file", option,
+                                    output.string()));
+  }
+}
+
 void replace_file(const fs::path& path, std::string_view contents) {
   if (is_stream(path)) return write_through(path, contents, path);
   const auto target = fs::weakly_canonical(path);

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace clgauge {
 
@@ -22,6 +23,10 @@ std::string read_system_line(const std::filesystem::path& path);
 
 /// Creates the file's directory and proves that the file can be written there. Throws input_error.
 void require_writable(const std::filesystem::path& path);
+
+/// Throws input_error, naming `option`, if writing `output` would replace one of `inputs`.
+void require_not_an_input(std::string_view option, const std::filesystem::path& output,
+                          const std::vector<std::filesystem::path>& inputs);
 
 /// Writes `path` atomically, in place of any file of that name. Throws input_error.
 void replace_file(const std::filesystem::path& path, std::string_view contents);

@@ -81,6 +81,7 @@ void to_json(json& whole, const measurement& row) {
   write_unless_empty(out, "bytes_per_second", row.per_second(row.bytes));
   write_unless_empty(out, "flops_per_second", row.per_second(row.flops));
   write_unless_empty(out, "ops_per_second", row.per_second(row.ops));
+  write_unless_empty(out, "rate_reason", row.rate_reason);
   write_unless_empty(out, "label", row.label);
   out["timer"] = row.event_timed ? "event" : "host";
   write_unless_empty(out, "timer_reason", row.timer_reason);
@@ -124,6 +125,7 @@ void from_json(const json& in, measurement& row) {
   read_field(in, "visits", row.visits);
   read_field(in, "samples", row.samples);
   read_field(in, "per", row.per);
+  read_field(in, "rate_reason", row.rate_reason);
   read_field(in, "label", row.label);
   read_field(in, "timer_reason", row.timer_reason);
   read_field(in, "event_time", row.event_time);

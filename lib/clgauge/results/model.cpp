@@ -83,6 +83,16 @@ measurement merge_rounds(const std::vector<measurement>& rounds) {
   return merged;
 }
 
+void drop_impossible_bytes(measurement& row, const device_info& device) {
+  // For each compute unit and cycle: twice what any first-level cache gives, and twice what any memory does.
+  const double in_a_cycle = row.fits_cache ? 256 : (device.is_cpu() ? 64 : 40);
+  const double cycles = device.clock_mhz >= 100 ? static_cast<double>(device.clock_mhz) * 1e6 : 5e9;
+  if (row.per_second(row.bytes) <= in_a_cycle * cycles * static_cast<double>(device.compute_units)) return;
+  row.bytes = 0;
+  row.rate_reason =
+      "the device cannot have moved all of the buffers in that time; set `bytes` to what the kernel reads and writes";
+}
+
 void place_on_roofline(run_result& run) {
   const auto* memory = run.find("peak/global_read");
   if (memory == nullptr) return;
@@ -93,7 +103,7 @@ void place_on_roofline(run_result& run) {
     const double of_arithmetic = row.per_second(row.flops) / arithmetic->per_second(arithmetic->flops);
     if (of_arithmetic > of_memory) {
       row.limit = {"arithmetic", of_arithmetic};
-    } else if (!row.fits_cache) {
+    } else if (!row.fits_cache && row.bytes > 0) {
       row.limit = {"memory", of_memory};
     }
   }

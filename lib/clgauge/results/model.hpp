@@ -68,6 +68,7 @@ struct measurement {
   std::optional<roofline> limit;
   statistic summary = statistic::median;  ///< of `real_time`
   std::size_t visits = 0;
+  std::string rate_reason;    ///< why it has no bytes
   double visit_variance = 0;  ///< of the logarithm of a round's figure, as its visits show it; not stored
 
   [[nodiscard]] double real_time() const { return event_timed ? event_time.value_or(host_time) : host_time; }
@@ -138,6 +139,9 @@ measurement merge_visits(const std::vector<measurement>& visits);
 
 /// One row from its rounds: the medians of their figures, and an interval from their scatter.
 measurement merge_rounds(const std::vector<measurement>& rounds);
+
+/// For a row whose `bytes` are only the sizes of its buffers: drops them if the device cannot have moved that many.
+void drop_impossible_bytes(measurement& row, const device_info& device);
 
 /// Holds each kernel row against the run's own ceilings, where it has them.
 void place_on_roofline(run_result& run);

@@ -13,7 +13,7 @@
 
 namespace clgauge {
 
-std::vector<run_result> load_runs(const std::filesystem::path& path) {
+std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& path) {
   std::vector<std::filesystem::path> files;
   if (std::filesystem::is_directory(path)) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
@@ -25,6 +25,11 @@ std::vector<run_result> load_runs(const std::filesystem::path& path) {
   } else {
     files = {path};
   }
+  return files;
+}
+
+std::vector<run_result> load_runs(const std::filesystem::path& path) {
+  const auto files = result_files_in(path);
   std::vector<run_result> runs(files.size());
   parallel_for(files.size(), 1, [&](std::size_t at, std::size_t) {
     runs[at] = from_json_text(read_file(files[at], 256 * mebi), files[at].string());

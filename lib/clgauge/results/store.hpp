@@ -8,7 +8,10 @@
 
 namespace clgauge {
 
-/// The file, or the .json files in the directory and below it, oldest first. Throws input_error, naming a bad one.
+/// The file, or the .json files in the directory and below it. Throws input_error if there is none.
+std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& path);
+
+/// Their runs, oldest first. Throws input_error, naming a bad one.
 std::vector<run_result> load_runs(const std::filesystem::path& path);
 /// The same, with only the rows that `filter` lets through. Throws input_error if that is none.
 std::vector<run_result> load_runs(const std::filesystem::path& path, const std::string& filter);

@@ -69,7 +69,9 @@ void read_expectation(const toml_value& table, const kernel_file& file, const st
   const auto value = table.find("expect");
   const auto allowed = table.find("tolerance");
   if (!value) {
-    if (allowed) allowed->fail("needs an expect beside it");
+    for (const auto& other : {allowed, table.find("order")}) {
+      if (other) other->fail("needs an expect beside it");
+    }
     return;
   }
   expectation expect;
@@ -92,6 +94,11 @@ void read_expectation(const toml_value& table, const kernel_file& file, const st
     const auto terms = value->find("terms");
     expect.terms = terms ? terms->formula() : expression("n", expect.origin);
     if (const auto depth = value->find("depth")) expect.depth = depth->formula();
+  }
+  if (const auto order = table.find("order")) {
+    if (order->text() != "any") order->fail("write order = \"any\", or leave it out");
+    if (expect.kind == expectation::form::sum) order->fail("a sum has no order");
+    output.any_order = true;
   }
   if (allowed) {
     expect.allowed = read_tolerance(*allowed);
@@ -131,7 +138,7 @@ void refuse_keys(const toml_value& table, std::initializer_list<std::string_view
 }
 
 void read_value(const toml_value& table, argument& made) {
-  refuse_keys(table, {"space", "width", "fill", "file", "expect", "tolerance", "scratch"},
+  refuse_keys(table, {"space", "width", "fill", "file", "expect", "tolerance", "scratch", "order"},
               "only a buffer has this; write its type with a length, such as \"float[n]\"");
   const auto value = table.at("value", made.name == "n" ? "\"n\"" : "1");
   for (const auto& lane : value.items()) made.value.push_back(lane.formula());
@@ -200,7 +207,8 @@ std::vector<argument> read_arguments(const toml_value& list, const kernel_file& 
     list.fail(fmt::format("there are more than the limit of {} arguments", max_arguments));
   std::vector<argument> arguments;
   for (const auto& table : tables) {
-    table.allow_only({"name", "type", "value", "space", "width", "fill", "file", "expect", "tolerance", "scratch"});
+    table.allow_only(
+        {"name", "type", "value", "space", "width", "fill", "file", "expect", "tolerance", "scratch", "order"});
     argument made;
     const auto name = table.at("name", "\"x\"");
     made.name = name.text();

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <set>
+#include <utility>
 
 #include "clgauge/base/text.hpp"
 
@@ -15,6 +17,48 @@ class binder {
  public:
   binder(const expression& source, const scope& names, precision arithmetic, std::size_t capacity)
       : source_(source), names_(names), arithmetic_(arithmetic), capacity_(capacity) {}
+
+  std::shared_ptr<node> bind_root() {
+    const auto& root = source_.root();
+    return arithmetic_.to_integer ? bind_whole(root, true) : bind(root, arithmetic_.roundoff > 0);
+  }
+
+ private:
+  /// Whether floating arithmetic has a part in it. A quotient of whole numbers has not: floor(i / w) is how an integer
+  /// division is written.
+  [[nodiscard]] bool inexact(const syntax_node& syntax) const {
+    const auto fractional = [](double value) { return value != std::trunc(value); };
+    if (syntax.kind == syntax_node::form::number) return fractional(syntax.number);
+    if (std::ranges::any_of(syntax.operands, [&](const syntax_node& operand) { return inexact(operand); })) return true;
+    if (syntax.kind == syntax_node::form::call) {
+      const auto function = std::ranges::find(math_functions(), syntax.name, &math_function::name);
+      return function != math_functions().end() && function->result == math_function::whole::never &&
+             syntax.name != "/";
+    }
+    if (variables_.contains(syntax.name)) return inexact_variables_.contains(syntax.name);
+    if (names_.arrays.contains(syntax.name)) return is_floating(names_.arrays.at(syntax.name).type);
+    return names_.numbers.contains(syntax.name) ? fractional(names_.numbers.at(syntax.name)) : syntax.name == "pi";
+  }
+
+  /// The operand of a step: a function with a whole result, a condition or an index.
+  std::shared_ptr<node> bind_before_step(const syntax_node& syntax, bool bounded) {
+    const bool outer = std::exchange(before_step_, true);
+    auto bound = bind(syntax, bounded && inexact(syntax));
+    before_step_ = outer;
+    return bound;
+  }
+
+  /// An index or an integer result, whose fraction is dropped.
+  std::shared_ptr<node> bind_whole(const syntax_node& syntax, bool bounded) {
+    auto operand = bind_before_step(syntax, bounded);
+    if (operand->whole || !bounded || !inexact(syntax)) return operand;
+    auto made = fresh(true);
+    made->kind = operation::function;
+    made->function = &find_function("trunc");
+    made->whole = true;
+    made->operands = {std::move(operand)};
+    return made;
+  }
 
   std::shared_ptr<node> bind(const syntax_node& syntax, bool bounded) {
     if (syntax.kind == syntax_node::form::name && variables_.contains(syntax.name)) return variables_.at(syntax.name);
@@ -28,7 +72,7 @@ class binder {
         break;
       case syntax_node::form::index:
         bind_array(*bound, operation::indexed, syntax.name);
-        bound->operands = {bind(syntax.operands[0], false)};
+        bound->operands = {bind_whole(syntax.operands[0], bounded)};
         break;
       case syntax_node::form::call:
         bind_call(*bound, syntax);
@@ -36,10 +80,10 @@ class binder {
     return bound;
   }
 
- private:
   [[nodiscard]] std::shared_ptr<node> fresh(bool bounded) const {
     auto made = std::make_shared<node>();
     made->bounded = bounded;
+    made->before_step = before_step_;
     made->values.resize(capacity_);
     made->errors.resize(capacity_);
     return made;
@@ -48,7 +92,7 @@ class binder {
   void make_constant(node& made, double value) const {
     made.whole = value == std::trunc(value);
     std::ranges::fill(made.values, value);
-    if (!made.bounded) return;
+    if (!made.bounded || !std::isfinite(value) || (made.whole && arithmetic_.to_integer)) return;
     int exponent = 0;
     const double in_last_places = std::frexp(value, &exponent) / std::exp2(std::floor(std::log2(arithmetic_.roundoff)));
     if (in_last_places != std::trunc(in_last_places))
@@ -60,6 +104,7 @@ class binder {
     if (const auto found = names_.numbers.find(name); found != names_.numbers.end())
       return make_constant(made, found->second);
     if (name == "pi") return make_constant(made, std::numbers::pi);
+    if (name == "INFINITY" || name == "NAN") return make_constant(made, name == "NAN" ? NAN : HUGE_VAL);
     if (name != "i") return bind_array(made, operation::element, name);
     made.kind = operation::position;
     made.whole = true;
@@ -104,7 +149,10 @@ class binder {
     bool whole_operands = made.kind != operation::random;
     for (const auto& operand : call.operands) {
       const bool condition = made.kind == operation::select && made.operands.empty();
-      made.operands.push_back(bind(operand, made.bounded && !condition && result != math_function::whole::always));
+      const bool step = condition || result == math_function::whole::always;
+      // In an integer's expression, what has no floating part is integer arithmetic.
+      made.operands.push_back(step ? bind_before_step(operand, made.bounded)
+                                   : bind(operand, made.bounded && (!arithmetic_.to_integer || inexact(operand))));
       whole_operands = whole_operands && (condition || made.operands.back()->whole);
     }
     made.whole =
@@ -132,9 +180,11 @@ class binder {
     made.operands = {fresh(false), bind(call.operands[1], made.bounded && !sum), bind(call.operands[2], false)};
     made.operands[0]->kind = operation::variable;
     made.operands[0]->whole = sum;
+    if (!sum && inexact(call)) inexact_variables_.insert(name.name);
     variables_[name.name] = made.operands[0];
     made.operands.push_back(bind(call.operands[3], made.bounded));
     variables_.erase(name.name);
+    inexact_variables_.erase(name.name);
     made.whole = sum && made.operands[3]->whole;
   }
 
@@ -143,6 +193,8 @@ class binder {
   precision arithmetic_;
   std::size_t capacity_;
   std::map<std::string, std::shared_ptr<node>> variables_;
+  std::set<std::string> inexact_variables_;
+  bool before_step_ = false;
   std::uint64_t random_calls_ = 0;
 };
 
@@ -150,7 +202,7 @@ class binder {
 
 std::shared_ptr<node> resolve(const expression& source, const scope& names, precision arithmetic,
                               std::size_t capacity) {
-  return binder(source, names, arithmetic, capacity).bind(source.root(), arithmetic.roundoff > 0);
+  return binder(source, names, arithmetic, capacity).bind_root();
 }
 
 }  // namespace clgauge::binding

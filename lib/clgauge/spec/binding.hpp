@@ -16,8 +16,10 @@ struct node {
   std::vector<std::shared_ptr<node>> operands;
   /// A whole number, such as an index: the device has it exactly, unless it is too large for the floating type.
   bool whole = false;
-  /// Whether anything reads `errors`. Indices and conditions are taken as exact.
+  /// Whether anything reads `errors`. Indices and conditions are exact unless they come from floating values.
   bool bounded = false;
+  /// It feeds a step, where an error that is really 0 must not be taken for more.
+  bool before_step = false;
   const math_function* function = nullptr;
   array_view array;
   std::uint64_t seed = 0;

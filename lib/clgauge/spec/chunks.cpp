@@ -15,6 +15,7 @@ constexpr std::size_t smallest_chunk = 64 * kibi;
 [[noreturn]] void refuse(const std::string& why) { throw unsupported("the work cannot be cut into chunks: " + why); }
 
 void require_pointwise(const argument& output, const launch_plan& whole, const launch_plan& chunk) {
+  if (output.any_order) refuse("the order of " + output.name + " is free");
   for (const auto& expect : output.expect) {
     if (expect.kind >= expectation::form::kernel) refuse("no expression says what " + output.name + " depends on");
     for (const auto& name : expect.formula.names()) {

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cfloat>
 #include <cmath>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -78,7 +80,44 @@ class formula::machine {
       case operation::iterate:
         iterate(it);
     }
-    if (it.bounded && it.whole) bound_whole(it);
+    if (it.bounded && it.whole && !arithmetic_.to_integer) bound_whole(it);
+  }
+
+  /// The rounding of the node's own operation.
+  [[nodiscard]] precision rounding_of(const node& it) const {
+    return it.whole && arithmetic_.to_integer ? precision{} : arithmetic_;
+  }
+
+  [[nodiscard]] bool has_errors(const node& it) const {
+    return vectorised([errors = it.errors.data(), count = count_] {
+      return std::count_if(errors, errors + count, [](double error) { return error != 0; }) > 0;
+    });
+  }
+
+  /// Makes element k reach from the least to the greatest of these values, leaving out those that are not numbers.
+  static void reach_over(node& it, std::size_t k, std::initializer_list<double> ends) {
+    double low = HUGE_VAL, high = -HUGE_VAL;
+    for (const double end : ends) {
+      low = std::fmin(low, end);
+      high = std::fmax(high, end);
+    }
+    if (!std::isfinite(high - low)) return;
+    it.values[k] = std::midpoint(low, high);
+    it.errors[k] = high - it.values[k];
+  }
+
+  /// An infinity or a NaN has no error, and nor has a correctly rounded result that needed no rounding.
+  void drop_false_errors(node& it, bool correctly_rounded) const {
+    set(it.errors, [z = it.values.data()](int k, double error) { return std::abs(z[k]) <= DBL_MAX ? error : 0; });
+    if (!it.before_step || !correctly_rounded || arithmetic_.type == scalar_type::f64) return;
+    const auto &x = *it.operands.front(), &y = *it.operands.back();
+    for (std::size_t k = 0; k < count_; ++k) {
+      const double z = it.values[k];
+      const bool fits =
+          static_cast<float>(z) == z && (arithmetic_.type == scalar_type::f32 || converted(z, arithmetic_.type) == z);
+      if (fits && x.errors[k] == 0 && y.errors[k] == 0 && !(z != 0 && std::abs(z) < arithmetic_.smallest))
+        it.errors[k] = 0;
+    }
   }
 
   /// Integer arithmetic is exact, but a kernel may just as well have done it in its floating type.
@@ -86,12 +125,16 @@ class formula::machine {
     const bool inherits =
         it.kind == operation::add || it.kind == operation::select || it.kind == operation::sum ||
         (it.function != nullptr && it.function->result != math_function::whole::always && it.function->name != "%");
+    // The error of a large whole number is no reason to doubt its remainder.
+    const bool keeps = it.function == nullptr || it.function->name != "%";
     const double roundoff = arithmetic_.roundoff;
     const double* values = it.values.data();
     const auto exact_below = [&](const node& part, int k) { return part.errors[k] == 0; };
     set(it.errors, [&](int k, double error) {
       const double size = std::abs(values[k]);
-      if (!inherits) return size * roundoff > 1 ? size * roundoff : 0;
+      const double own = size * roundoff > 1 && size <= DBL_MAX ? size * roundoff : 0;
+      if (it.kind == operation::position) return own;
+      if (!inherits) return own + (keeps || std::abs(it.operands[0]->values[k]) * roundoff <= 1 ? error : 0);
       return size * roundoff <= 1 &&
                      std::ranges::all_of(it.operands, [&](const auto& part) { return exact_below(*part, k); })
                  ? 0
@@ -105,22 +148,65 @@ class formula::machine {
     } else {
       const auto present = std::min(count_, it.array.size() - std::min(first_, it.array.size()));
       load(it.array, first_, {it.values.data(), present});
-      std::ranges::fill(std::span(it.values).subspan(present), NAN);
+      std::ranges::fill(std::span(it.values).subspan(present), outside_array);
     }
     if (!it.bounded) return;
     // A wider input is rounded on its way into the arithmetic, and a subnormal one may be flushed.
     const double rounding = precision::of(it.array.type).roundoff * 4 < arithmetic_.roundoff ? arithmetic_.roundoff : 0;
-    set(it.errors, [=, x = it.values.data(), smallest = arithmetic_.smallest](int k, double) {
-      return std::abs(x[k]) * (std::abs(x[k]) < smallest ? 1 : rounding);
+    const double smallest = is_floating(it.array.type) ? arithmetic_.smallest : 0;
+    set(it.errors, [=, x = it.values.data()](int k, double) {
+      return std::abs(x[k]) <= DBL_MAX ? std::abs(x[k]) * (std::abs(x[k]) < smallest ? 1 : rounding) : 0;
     });
+    if (it.kind == operation::indexed && it.operands[0]->bounded) reach_over_neighbours(it);
+  }
+
+  /// Where the index could go either way, so could the element.
+  void reach_over_neighbours(node& it) const {
+    const auto& index = *it.operands[0];
+    for (std::size_t k = 0; k < count_; ++k) {
+      if (index.errors[k] == 0) continue;
+      const std::array ends{index.values[k] - index.errors[k], index.values[k] + index.errors[k]};
+      std::array<double, 2> found{};
+      gather(it.array, ends, found);
+      reach_over(it, k, {found[0], found[1], it.values[k] - it.errors[k], it.values[k] + it.errors[k]});
+    }
+  }
+
+  /// A function with a whole result, at each corner of its operands' intervals.
+  void step(node& it) const {
+    const auto &x = *it.operands.front(), &y = *it.operands.back();
+    std::ranges::fill(it.errors, 0);
+    if (!has_errors(x) && !has_errors(y)) return;
+    const auto room = it.values.size();
+    it.scratch.resize(4 * room);
+    it.more_scratch.resize(2 * room);
+    double *left = it.more_scratch.data(), *right = left + room, *corners = it.scratch.data();
+    for (std::size_t corner = 0; corner < 4; ++corner) {
+      for (std::size_t k = 0; k < count_; ++k) {
+        left[k] = x.values[k] + (corner % 2 == 0 ? -x.errors[k] : x.errors[k]);
+        right[k] = y.values[k] + (corner < 2 ? -y.errors[k] : y.errors[k]);
+      }
+      it.function->apply(left, right, corners + corner * room, count_);
+    }
+    const bool equality = it.function->name == "==" || it.function->name == "!=";
+    for (std::size_t k = 0; k < count_; ++k) {
+      const double reach = x.errors[k] + y.errors[k];
+      const auto at = [&](std::size_t corner) { return corners[corner * room + k]; };
+      if (equality && reach > 0 && std::abs(x.values[k] - y.values[k]) <= reach) {
+        reach_over(it, k, {0, 1});
+      } else if (at(0) != at(3) || at(1) != at(2) || at(0) != at(1) || at(0) != it.values[k]) {
+        reach_over(it, k, {at(0), at(1), at(2), at(3)});
+      }
+    }
   }
 
   void apply(node& it) const {
     const auto& x = *it.operands.front();
     const auto& y = *it.operands.back();
     it.function->apply(x.values.data(), y.values.data(), it.values.data(), count_);
-    if (!it.bounded || it.function->result == math_function::whole::always) return;
-    const double own = it.function->ulps * 2 * arithmetic_.roundoff;
+    if (!it.bounded) return;
+    if (it.function->result == math_function::whole::always) return step(it);
+    const double own = it.function->ulps.of(arithmetic_.type) * 2 * rounding_of(it).roundoff;
     const double flushed = own > 0 ? arithmetic_.smallest : 0;
     set(it.errors, [=, z = it.values.data()](int k, double) { return own * std::abs(z[k]) + flushed; });
     if (it.function->name == "*") {
@@ -131,12 +217,13 @@ class formula::machine {
     } else {
       for (const auto& operand : it.operands) spread(it, *operand);
     }
+    drop_false_errors(it, it.function->name == "*");
   }
 
   /// Adds what the function makes of one operand's error, by evaluating it at both ends of that error.
   void spread(node& it, const node& moved) const {
     it.scratch.resize(it.values.size());
-    if (std::ranges::all_of(std::span(moved.errors).first(count_), [](double error) { return error == 0; })) return;
+    if (!has_errors(moved)) return;
     const auto input = [&](const node& operand) {
       return &operand == &moved ? it.scratch.data() : operand.values.data();
     };
@@ -153,9 +240,9 @@ class formula::machine {
   /// Whatever the order of the additions, no partial sum is larger than the sum of the terms' sizes.
   void add(node& it) const {
     const auto additions = static_cast<double>(it.operands.size() - 1);
-    const double rounding = additions * arithmetic_.roundoff;
+    const double rounding = additions * rounding_of(it).roundoff;
     std::ranges::fill(it.values, 0);
-    if (it.bounded) std::ranges::fill(it.errors, additions * arithmetic_.smallest);
+    if (it.bounded) std::ranges::fill(it.errors, additions * rounding_of(it).smallest);
     for (const auto& term : it.operands) {
       set(it.values, [x = term->values.data()](int k, double total) { return total + x[k]; });
       if (!it.bounded) continue;
@@ -163,16 +250,26 @@ class formula::machine {
         return error + dx[k] + rounding * (std::abs(x[k]) + dx[k]);
       });
     }
+    if (it.bounded) drop_false_errors(it, additions == 1);
   }
 
   void select(node& it) const {
-    const double* condition = it.operands[0]->values.data();
+    const auto &condition = *it.operands[0], &yes = *it.operands[1], &no = *it.operands[2];
     const auto pick = [&](std::vector<double> node::*field) {
-      set(it.*field, [=, yes = ((*it.operands[1]).*field).data(), no = ((*it.operands[2]).*field).data()](
-                         int k, double) { return (condition[k] != 0 ? yes[k] : no[k]) + condition[k] * 0; });
+      set(it.*field,
+          [test = condition.values.data(), first = (yes.*field).data(), second = (no.*field).data()](int k, double) {
+            return is_outside_array(test[k]) ? test[k] : (test[k] != 0 ? first[k] : second[k]);
+          });
     };
     pick(&node::values);
-    if (it.bounded) pick(&node::errors);
+    if (!it.bounded) return;
+    pick(&node::errors);
+    for (std::size_t k = 0; k < count_ && condition.bounded; ++k) {
+      if (condition.errors[k] == 0 || std::abs(condition.values[k]) > condition.errors[k]) continue;
+      reach_over(it, k,
+                 {yes.values[k] - yes.errors[k], yes.values[k] + yes.errors[k], no.values[k] - no.errors[k],
+                  no.values[k] + no.errors[k]});
+    }
   }
 
   void draw(node& it) const {
@@ -208,10 +305,10 @@ class formula::machine {
       run(term);
       set(it.values, [=, x = term.values.data()](int k, double total) { return total + (step < terms[k] ? x[k] : 0); });
       if (!it.bounded) continue;
-      set(it.errors,
-          [=, x = term.values.data(), dx = term.errors.data(), roundoff = arithmetic_.roundoff](int k, double error) {
-            return error + (step < terms[k] ? dx[k] + terms[k] * roundoff * std::abs(x[k]) : 0);
-          });
+      set(it.errors, [=, x = term.values.data(), dx = term.errors.data(), roundoff = rounding_of(it).roundoff](
+                         int k, double error) {
+        return error + (step < terms[k] ? dx[k] + terms[k] * roundoff * std::abs(x[k]) : 0);
+      });
     }
   }
 
@@ -243,10 +340,20 @@ class formula::machine {
 precision precision::of(scalar_type type, bool loose) {
   // The slack covers the reference's own rounding, which for double is as large as the device's.
   const double scale = (loose ? 2 : 1) * (1 + 0x1p-20);
-  if (type == scalar_type::f16) return {0x1p-11 * scale, 0x1p-14};
-  if (type == scalar_type::f32) return {0x1p-24 * scale, FLT_MIN};
-  if (type == scalar_type::f64) return {0x1p-52 * scale, DBL_MIN};
+  if (type == scalar_type::f16) return {0x1p-11 * scale, 0x1p-14, type};
+  if (type == scalar_type::f32) return {0x1p-24 * scale, FLT_MIN, type};
+  if (type == scalar_type::f64) return {0x1p-52 * scale, DBL_MIN, type};
   return {};
+}
+
+precision precision::of_output(scalar_type type, const array_table& inputs, bool loose) {
+  if (is_floating(type)) return of(type, loose);
+  const auto has = [&](scalar_type wanted) {
+    return std::ranges::any_of(inputs, [&](const auto& input) { return input.second.type == wanted; });
+  };
+  auto inner = of(has(scalar_type::f64) && !has(scalar_type::f32) ? scalar_type::f64 : scalar_type::f32, loose);
+  inner.to_integer = true;
+  return inner;
 }
 
 void require_meaningful_sum(const expression& source, double additions, precision arithmetic) {

@@ -30,9 +30,14 @@ struct scope {
 struct precision {
   double roundoff = 0;  ///< the relative error of one rounding
   double smallest = 0;  ///< anything smaller may be flushed to zero
+  scalar_type type = scalar_type::f32;
+  /// The result is an integer. Only what comes from floating values then has an error, and its fraction is dropped.
+  bool to_integer = false;
 
-  /// `loose` is for devices of the embedded profile, which may round towards zero.
+  /// `loose` is for devices of the embedded profile, which may round towards zero. An integer type is exact.
   static precision of(scalar_type type, bool loose = false);
+  /// For an output of that type. An integer is taken to be computed in float, unless all floating inputs are double.
+  static precision of_output(scalar_type type, const array_table& inputs, bool loose);
 };
 
 /// Throws input_error if `additions` in a row could be so far off that the check would mean nothing.
@@ -54,7 +59,8 @@ class formula {
   formula& operator=(const formula&) = delete;
   ~formula();
 
-  /// Elements `first` to `first + count`, valid until the next call. An index outside its array gives NaN.
+  /// Elements `first` to `first + count`, valid until the next call. An index outside its array gives `outside_array`.
+  /// Where a step such as floor could go either way, the value lies midway and the error reaches both sides.
   block evaluate(std::size_t first, std::size_t count);
 
  private:

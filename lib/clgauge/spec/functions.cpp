@@ -12,7 +12,7 @@ namespace {
 using whole = math_function::whole;
 
 template <typename Function>
-constexpr math_function entry(std::string_view name, double ulps, whole result, Function /*unused*/) {
+constexpr math_function entry(std::string_view name, ulp_bounds ulps, whole result, Function /*unused*/) {
   constexpr bool unary = std::is_invocable_v<Function, double>;
   return {name, unary ? 1U : 2U, ulps, result,
           [](const double* x, [[maybe_unused]] const double* y, double* out, std::size_t count) {
@@ -29,19 +29,21 @@ constexpr math_function entry(std::string_view name, double ulps, whole result, 
 }
 
 template <typename Function>
-constexpr math_function real(std::string_view name, double ulps, Function function) {
+constexpr math_function real(std::string_view name, ulp_bounds ulps, Function function) {
   return entry(name, ulps, whole::never, function);
 }
 
-/// NaN stands for an index outside its array, and must not turn into a plausible number on the way out.
+/// An index outside its array must not turn into a plausible number on the way out.
 template <typename Function>
 constexpr math_function exact(std::string_view name, whole result, Function /*unused*/) {
-  return entry(name, 0, result, [](double x, double y) {
-    return std::isunordered(x, y) ? x + y : static_cast<double>(Function{}(x, y));
+  return entry(name, {}, result, [](double x, double y) {
+    return is_outside_array(x) || is_outside_array(y) ? outside_array : static_cast<double>(Function{}(x, y));
   });
 }
 
 std::int64_t bits(double value) { return static_cast<std::int64_t>(low_bits(value)); }
+
+double truth(double value) { return is_outside_array(value) ? value : (value != 0 ? 1 : 0); }
 
 double modulo(double x, double y) {
   // std::fmod takes time in proportion to the quotient's exponent.
@@ -51,14 +53,14 @@ double modulo(double x, double y) {
 
 // clang-format off
 constexpr std::array table{
-    entry("-", 0, whole::if_operands_are, [](double x) { return -x; }),
-    entry("*", 0.5, whole::if_operands_are, [](double x, double y) { return x * y; }),
-    real("/", 2.5, [](double x, double y) { return x / y; }),
-    entry("%", 0, whole::if_operands_are, [](double x, double y) { return modulo(x, y); }),
-    entry("!", 0, whole::always, [](double x) { return std::isnan(x) ? x : (x == 0 ? 1.0 : 0.0); }),
+    entry("-", {}, whole::if_operands_are, [](double x) { return -x; }),
+    entry("*", {0.5, 0.5, 0.5}, whole::if_operands_are, [](double x, double y) { return x * y; }),
+    real("/", {2.5, 0.5, 1}, [](double x, double y) { return x / y; }),
+    entry("%", {}, whole::if_operands_are, [](double x, double y) { return modulo(x, y); }),
+    entry("!", {}, whole::always, [](double x) { return is_outside_array(x) ? x : (x == 0 ? 1.0 : 0.0); }),
     // As in C, the right side does not matter once the left has decided: i > 0 && x[i - 1] > 0.
-    entry("&&", 0, whole::always, [](double x, double y) { return x == 0 ? 0 : x * 0 + y * 0 + (y != 0 ? 1 : 0); }),
-    entry("||", 0, whole::always, [](double x, double y) { return x * 0 + (x != 0 ? 1 : y * 0 + (y != 0 ? 1 : 0)); }),
+    entry("&&", {}, whole::always, [](double x, double y) { return x == 0 ? 0 : truth(x) * truth(y); }),
+    entry("||", {}, whole::always, [](double x, double y) { return truth(x != 0 ? x : y); }),
     exact("<", whole::always, [](double x, double y) { return x < y; }),
     exact("<=", whole::always, [](double x, double y) { return x <= y; }),
     exact(">", whole::always, [](double x, double y) { return x > y; }),
@@ -70,37 +72,37 @@ constexpr std::array table{
     exact("xor", whole::always, [](double x, double y) { return bits(x) ^ bits(y); }),
     exact("<<", whole::always, [](double x, double y) { return std::trunc(x) * std::exp2(std::trunc(y)); }),
     exact(">>", whole::always, [](double x, double y) { return std::floor(x / std::exp2(std::trunc(y))); }),
-    exact("min", whole::if_operands_are, [](double x, double y) { return x < y ? x : y; }),
-    exact("max", whole::if_operands_are, [](double x, double y) { return x > y ? x : y; }),
-    entry("round_up", 0, whole::if_operands_are, [](double x, double y) { return std::ceil(x / y) * y; }),
-    entry("abs", 0, whole::if_operands_are, [](double x) { return std::abs(x); }),
-    entry("fabs", 0, whole::if_operands_are, [](double x) { return std::abs(x); }),
-    entry("floor", 0, whole::always, [](double x) { return std::floor(x); }),
-    entry("ceil", 0, whole::always, [](double x) { return std::ceil(x); }),
-    entry("trunc", 0, whole::always, [](double x) { return std::trunc(x); }),
-    entry("round", 0, whole::always, [](double x) { return std::round(x); }),
-    real("float", 0.5, [](double x) { return static_cast<float>(x); }),
-    real("sqrt", 3, [](double x) { return std::sqrt(x); }),
-    real("rsqrt", 2, [](double x) { return 1 / std::sqrt(x); }),
-    real("cbrt", 2, [](double x) { return std::cbrt(x); }),
-    real("exp", 3, [](double x) { return std::exp(x); }),
-    real("exp2", 3, [](double x) { return std::exp2(x); }),
-    real("log", 3, [](double x) { return std::log(x); }),
-    real("log2", 3, [](double x) { return std::log2(x); }),
-    real("log10", 3, [](double x) { return std::log10(x); }),
-    real("sin", 4, [](double x) { return std::sin(x); }),
-    real("cos", 4, [](double x) { return std::cos(x); }),
-    real("tan", 5, [](double x) { return std::tan(x); }),
-    real("asin", 4, [](double x) { return std::asin(x); }),
-    real("acos", 4, [](double x) { return std::acos(x); }),
-    real("atan", 5, [](double x) { return std::atan(x); }),
-    real("sinh", 4, [](double x) { return std::sinh(x); }),
-    real("cosh", 4, [](double x) { return std::cosh(x); }),
-    real("tanh", 5, [](double x) { return std::tanh(x); }),
-    real("erf", 16, [](double x) { return std::erf(x); }),
-    real("atan2", 6, [](double x, double y) { return std::atan2(x, y); }),
-    real("hypot", 4, [](double x, double y) { return std::hypot(x, y); }),
-    real("pow", 16, [](double x, double y) { return std::pow(x, y); }),
+    exact("min", whole::if_operands_are, [](double x, double y) { return x < y || std::isnan(y) ? x : y; }),
+    exact("max", whole::if_operands_are, [](double x, double y) { return x > y || std::isnan(y) ? x : y; }),
+    entry("round_up", {}, whole::if_operands_are, [](double x, double y) { return std::ceil(x / y) * y; }),
+    entry("abs", {}, whole::if_operands_are, [](double x) { return std::abs(x); }),
+    entry("fabs", {}, whole::if_operands_are, [](double x) { return std::abs(x); }),
+    entry("floor", {}, whole::always, [](double x) { return std::floor(x); }),
+    entry("ceil", {}, whole::always, [](double x) { return std::ceil(x); }),
+    entry("trunc", {}, whole::always, [](double x) { return std::trunc(x); }),
+    entry("round", {}, whole::always, [](double x) { return std::round(x); }),
+    real("float", {0.5, 0.5, 0.5}, [](double x) { return static_cast<float>(x); }),
+    real("sqrt", {3, 0.5, 1.5}, [](double x) { return std::sqrt(x); }),
+    real("rsqrt", {2, 2, 1}, [](double x) { return 1 / std::sqrt(x); }),
+    real("cbrt", {2, 2, 2}, [](double x) { return std::cbrt(x); }),
+    real("exp", {3, 3, 2}, [](double x) { return std::exp(x); }),
+    real("exp2", {3, 3, 2}, [](double x) { return std::exp2(x); }),
+    real("log", {3, 3, 2}, [](double x) { return std::log(x); }),
+    real("log2", {3, 3, 2}, [](double x) { return std::log2(x); }),
+    real("log10", {3, 3, 2}, [](double x) { return std::log10(x); }),
+    real("sin", {4, 4, 2}, [](double x) { return std::sin(x); }),
+    real("cos", {4, 4, 2}, [](double x) { return std::cos(x); }),
+    real("tan", {5, 5, 2.5}, [](double x) { return std::tan(x); }),
+    real("asin", {4, 4, 2}, [](double x) { return std::asin(x); }),
+    real("acos", {4, 4, 2}, [](double x) { return std::acos(x); }),
+    real("atan", {5, 5, 2}, [](double x) { return std::atan(x); }),
+    real("sinh", {4, 4, 2}, [](double x) { return std::sinh(x); }),
+    real("cosh", {4, 4, 2}, [](double x) { return std::cosh(x); }),
+    real("tanh", {5, 5, 2}, [](double x) { return std::tanh(x); }),
+    real("erf", {16, 16, 4}, [](double x) { return std::erf(x); }),
+    real("atan2", {6, 6, 2}, [](double x, double y) { return std::atan2(x, y); }),
+    real("hypot", {4, 4, 2}, [](double x, double y) { return std::hypot(x, y); }),
+    real("pow", {16, 16, 4}, [](double x, double y) { return std::pow(x, y); }),
 };
 // clang-format on
 

@@ -5,7 +5,18 @@
 #include <span>
 #include <string_view>
 
+#include "clgauge/spec/types.hpp"
+
 namespace clgauge {
+
+/// The specification's bounds for each floating type, in units of the last place; 0.5 is correctly rounded.
+struct ulp_bounds {
+  double of_float = 0, of_double = 0, of_half = 0;
+
+  [[nodiscard]] double of(scalar_type type) const {
+    return type == scalar_type::f16 ? of_half : (type == scalar_type::f64 ? of_double : of_float);
+  }
+};
 
 struct math_function {
   /// When the result is a whole number, which a device computes without error.
@@ -13,8 +24,7 @@ struct math_function {
 
   std::string_view name;
   std::size_t arity;
-  /// The specification's bound, in units of the last place; 0.5 is correctly rounded.
-  double ulps;
+  ulp_bounds ulps;
   whole result;
   /// out[k] = f(x[k], y[k]); a function of one operand ignores y.
   void (*apply)(const double* x, const double* y, double* out, std::size_t count);

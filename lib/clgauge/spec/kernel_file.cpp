@@ -105,7 +105,9 @@ kernel_file read_kernel(const toml_value& top, std::string name) {
   const auto entry = top.at("entry", "\"saxpy\"");
   file.entry = entry.text();
   file.origin = entry.origin();
-  file.source = source_with_includes(top.at("source", "\"saxpy.cl\"").file());
+  const auto source = top.at("source", "\"saxpy.cl\"").file();
+  file.source = source_with_includes(source);
+  if (!source.built_in) file.files.push_back(source.path);
   for (const auto& option : read_list(top, "options", &toml_value::text)) file.options += " " + option;
   std::map<std::string, std::string> macros;
   for (const auto& macro : entries_under(top, "define")) {
@@ -130,6 +132,11 @@ kernel_file read_kernel(const toml_value& top, std::string name) {
   if (!arguments)
     top.fail("there is no [[arg]] table; `clgauge init FILE.cl` writes one for each of the kernel's arguments");
   file.arguments = read_arguments(*arguments, file, macros);
+  for (const auto& each : file.arguments) {
+    file.files.push_back(each.file);
+    for (const auto& expect : each.expect) file.files.push_back(expect.file);
+  }
+  std::erase(file.files, std::filesystem::path());
   if (const auto table = top.find("recipe")) file.pipeline = read_recipe(*table, file);
   return file;
 }

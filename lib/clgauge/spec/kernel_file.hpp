@@ -62,10 +62,12 @@ struct argument {
   std::filesystem::path file;
   std::vector<expectation> expect;  ///< all must hold
   bool scratch = false;             ///< written by the kernel, and not checked
+  bool any_order = false;           ///< its elements may come in any order, as from an atomic append
 
   [[nodiscard]] bool in_device_memory() const { return kind != argument_kind::value && kind != argument_kind::local; }
   [[nodiscard]] bool is_read() const { return fill || !file.empty(); }
   [[nodiscard]] bool is_written() const { return !expect.empty() || scratch; }
+  [[nodiscard]] bool is_plain_scratch() const { return scratch && !is_read() && expect.empty(); }
 };
 
 struct tuning_space {
@@ -109,6 +111,7 @@ struct kernel_file {
   tuning_space tune;
   std::optional<recipe> pipeline;
   std::optional<ceiling> peak;
+  std::vector<std::filesystem::path> files;  ///< its source and its data
 };
 
 /// Reads a kernel file: one kernel, or one for each of its [peak.NAME] tables. Throws input_error.

@@ -90,7 +90,7 @@ std::int64_t toml_value::integer() const {
 }
 
 std::size_t toml_value::size() const {
-  const auto written = layers_.front()->node->is_string() ? text() : std::to_string(integer());
+  const auto written = layers_.front()->node->is_string() ? text() : fmt::format("{}", number());
   try {
     return parse_size(written);
   } catch (const input_error& error) {

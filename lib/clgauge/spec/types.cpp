@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -136,6 +137,10 @@ double load(array_view from, std::size_t index) {
   return value;
 }
 
+double largest_of(scalar_type type) {
+  return type == scalar_type::f16 ? 65504 : (type == scalar_type::f32 ? FLT_MAX : DBL_MAX);
+}
+
 void gather(array_view from, std::span<const double> indices, std::span<double> to) {
   const auto size = static_cast<double>(from.size());
   with_type(from.type, [=]<typename T>(T) {
@@ -143,7 +148,7 @@ void gather(array_view from, std::span<const double> indices, std::span<double> 
       const double index = indices[at];
       to[at] = index >= 0 && index < size
                    ? static_cast<double>(element<T>(from.bytes.data(), static_cast<std::int64_t>(index)))
-                   : std::numeric_limits<double>::quiet_NaN();
+                   : outside_array;
     }
   });
 }

@@ -1,6 +1,7 @@
 // OpenCL C's arithmetic types, and arrays of them seen as doubles.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -51,7 +52,16 @@ struct array_view {
 void load(array_view from, std::size_t first, std::span<double> to);
 double load(array_view from, std::size_t index);
 
-/// The elements at `indices`; NaN for an index outside the array.
+/// The NaN that stands for an index outside its array. Arithmetic keeps its bits, which tell it from a true NaN.
+inline constexpr double outside_array = std::bit_cast<double>(0x7FFC'0DE0'0000'0000U);
+inline bool is_outside_array(double value) {
+  return std::bit_cast<std::uint64_t>(value) << 1U == std::bit_cast<std::uint64_t>(outside_array) << 1U;
+}
+
+/// The greatest finite value of a floating type.
+double largest_of(scalar_type type);
+
+/// The elements at `indices`, or `outside_array`.
 void gather(array_view from, std::span<const double> indices, std::span<double> to);
 
 /// Converts as C does: floating types round to nearest; integers drop the fraction, and wrap.

@@ -22,6 +22,19 @@ constexpr seconds longest_slow_search{2};
 /// No disturbance makes a variant look this many times as fast as another, so such a gain needs no race.
 constexpr double beyond_doubt = 3;
 
+/// The variant of the last run stays unless another is clearly faster. Without one, the simplest choice does.
+std::size_t settle(const search_problem& problem, const variant_space& space, std::optional<std::size_t> incumbent,
+                   bool ceiling, std::size_t found, const std::function<double(std::size_t)>& time) {
+  const auto start = space.start.value_or(0);
+  auto chosen = incumbent.value_or(ceiling ? start : 0);
+  for (const auto challenger : {problem.guided && !incumbent ? start : chosen, found}) {
+    if (!problem.clearly_faster(time(challenger), time(chosen))) continue;
+    if (time(challenger) * beyond_doubt < time(chosen) || wins_race(problem, challenger, chosen, incumbent ? 3 : 2))
+      chosen = challenger;
+  }
+  return chosen;
+}
+
 }  // namespace
 
 std::size_t tuner::first_size(const row& subject) const {
@@ -126,16 +139,10 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& 
 
   const auto found = search(problem);
   if (!found) std::rethrow_exception(first_failure);
-  // The variant of the last run stays unless another is clearly faster. Without one, the simplest choice does.
-  const auto incumbent = space.find(request.incumbent);
-  auto chosen = incumbent.value_or(file.peak ? space.start.value_or(0) : 0);
+  // The trials of a race are not cut short.
+  best = HUGE_VAL;
   const auto time = [&](std::size_t point) { return times.contains(point) ? times.at(point) : HUGE_VAL; };
-  for (const auto challenger : {problem.guided && !incumbent ? *space.start : chosen, *found}) {
-    if (!problem.clearly_faster(time(challenger), time(chosen))) continue;
-    best = HUGE_VAL;
-    if (time(challenger) * beyond_doubt < time(chosen) || wins_race(problem, challenger, chosen, incumbent ? 3 : 2))
-      chosen = challenger;
-  }
+  const auto chosen = settle(problem, space, space.find(request.incumbent), file.peak.has_value(), *found, time);
   if (std::isinf(time(chosen))) std::rethrow_exception(first_failure);
 
   report.tried = times.size();

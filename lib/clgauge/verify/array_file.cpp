@@ -63,12 +63,15 @@ npy_header parse_npy_header(std::string_view start) {
 }
 
 array_file::array_file(std::filesystem::path path, scalar_type type, std::size_t elements, const std::string& origin)
-    : path_(std::move(path)) {
+    : path_(std::move(path)), holds_(fmt::format("{}[{}]", name_of(type), elements)) {
   try {
     const auto size = size_of_file(path_);
     std::string start(std::min(size, max_header), '\0');
     if (!std::ifstream(path_, std::ios::binary).read(start.data(), std::ssize(start)))
       throw input_error("it cannot be read");
+    if (lower_case(path_.extension().string()) == ".npz")
+      throw input_error(
+          "it is an archive of several arrays; save the one that you mean with numpy.save, as a .npy file");
     if (lower_case(path_.extension().string()) == ".npy") {
       const auto header = parse_npy_header(start);
       if (header.type != type || header.elements != elements) {
@@ -87,7 +90,8 @@ array_file::array_file(std::filesystem::path path, scalar_type type, std::size_t
 }
 
 std::string array_file::identity() const {
-  return fmt::format("{}@{}", path_.string(), std::filesystem::last_write_time(path_).time_since_epoch().count());
+  return fmt::format("{} {}@{}", holds_, path_.string(),
+                     std::filesystem::last_write_time(path_).time_since_epoch().count());
 }
 
 void array_file::read(std::span<std::byte> into) const {

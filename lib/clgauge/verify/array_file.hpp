@@ -32,6 +32,7 @@ class array_file {
 
  private:
   std::filesystem::path path_;
+  std::string holds_;  ///< "float[1024]"
   std::size_t offset_ = 0;
 };
 

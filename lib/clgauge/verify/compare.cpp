@@ -26,6 +26,8 @@ struct findings {
   double max_error = 0;
   double absolute_sum = 0;
   double relative_sum = 0;
+  std::size_t nonzero = 0;    ///< expected elements
+  std::size_t like_zero = 0;  ///< those of them for which 0 would pass
 
   /// Indices must come in rising order.
   template <typename Describe>
@@ -45,6 +47,8 @@ struct findings {
     max_error = std::max(max_error, other.max_error);
     absolute_sum += other.absolute_sum;
     relative_sum += other.relative_sum;
+    nonzero += other.nonzero;
+    like_zero += other.like_zero;
   }
 };
 
@@ -90,11 +94,13 @@ class block_comparer {
     const bool floating = is_floating(actual.type);
     load(actual, 0, std::span(got_).first(count));
     if (!floating) wrap(block.values, actual.type, wrapped_);
+    for (std::size_t k = 0; k < count && reference_.bound; ++k)
+      bounds_[k] = reference_.bound(block.first + k, block.values[k]);
     // Past 2^53 a double no longer tells neighbouring integers apart.
     const element_test test{got_.data(),
                             block.values.data(),
                             floating ? block.values.data() : wrapped_.data(),
-                            block.errors.data(),
+                            reference_.bound ? bounds_.data() : block.errors.data(),
                             reference_.allowed ? std::min(reference_.allowed->absolute, DBL_MAX) : 0,
                             reference_.allowed ? reference_.allowed->relative : 0,
                             floating ? DBL_MAX : 0x1p53};
@@ -109,49 +115,77 @@ class block_comparer {
       return std::pair(failed, std::bit_cast<double>(worst));
     });
     found.max_error = std::max(found.max_error, max_error);
+    if (floating && !reference_.allowed) count_like_zero(test, count, precision::of(actual.type).smallest, found);
     const bool means = reference_.allowed && (reference_.allowed->mean_absolute || reference_.allowed->mean_relative);
     for (std::size_t k = 0; k < count && (failures > 0 || means); ++k) {
       if (output_.type.is_padding(block.first + k)) continue;
-      if (!test.usable(k)) refuse(block.values[k], block.first + k);
-      if (!test.passes(k)) found.add_wrong(block.first + k, [&] { return describe(actual, test, k); });
+      if (is_outside_array(block.values[k]) || (!floating && !test.usable(k))) refuse(block.values[k], block.first + k);
+      if (!test.passes(k)) {
+        if (floating ? is_right_without_being_finite(actual, test, k) : is_other_side(actual.type, test, k)) continue;
+        found.add_wrong(block.first + k, [&] { return describe(actual, test, k); });
+      }
       found.absolute_sum += test.error(k);
       found.relative_sum += test.expected[k] != 0 ? (got_[k] - test.expected[k]) / test.expected[k] : 0;
     }
   }
 
  private:
+  static void count_like_zero(const element_test& test, std::size_t count, double smallest, findings& found) {
+    const auto [nonzero, like_zero] = vectorised([=] {
+      std::size_t all = 0, alike = 0;
+      for (std::size_t k = 0; k < count; ++k) {
+        const double size = std::abs(test.expected[k]);
+        // What may be flushed to zero on its way counts as zero.
+        all += size > 16 * smallest ? 1 : 0;
+        alike += size > 16 * smallest && size <= test.bound[k] ? 1 : 0;
+      }
+      return std::pair(all, alike);
+    });
+    found.nonzero += nonzero;
+    found.like_zero += like_zero;
+  }
+
+  static bool never_written(array_view actual, const element_test& test, std::size_t k) {
+    const auto width = size_of(actual.type);
+    return std::isnan(test.got[k]) && region::looks_poisoned(actual.bytes.subspan(k * width, width));
+  }
+
+  /// The reference's own NaN or infinity, or an overflow that it may cause.
+  static bool is_right_without_being_finite(array_view actual, const element_test& test, std::size_t k) {
+    const double got = test.got[k], expected = test.expected[k];
+    if (std::isnan(expected)) return std::isnan(got) && !never_written(actual, test, k);
+    const bool overflows = std::isinf(expected) ||
+                           std::abs(expected) + std::min(test.limit(k), std::abs(expected)) > largest_of(actual.type);
+    return std::isinf(got) && std::signbit(got) == std::signbit(expected) && overflows;
+  }
+
+  /// One of the integers that a step could have given, after wrapping.
+  static bool is_other_side(scalar_type type, const element_test& test, std::size_t k) {
+    const double low = std::ceil(test.reference[k] - test.bound[k]);
+    const auto above = (low_bits(test.got[k]) - low_bits(low)) & ~std::uint64_t{0} >> (64 - 8 * size_of(type));
+    return test.bound[k] > 0 && static_cast<double>(above) <= test.reference[k] + test.bound[k] - low;
+  }
+
   static std::string describe(array_view actual, const element_test& test, std::size_t k) {
     const int digits = is_floating(actual.type) && actual.type != scalar_type::f64 ? 9 : 17;
     return fmt::format("is {}{}, expected {:.{}g}{}", format_element(actual, k),
-                       std::isnan(test.got[k]) ? " (never written?)" : "", test.expected[k], digits,
+                       never_written(actual, test, k) ? " (never written?)" : "", test.expected[k], digits,
                        test.limit(k) > 0 ? fmt::format(" ± {:.2g}", test.limit(k)) : "");
   }
 
   [[noreturn]] void refuse(double value, std::size_t index) const {
-    reference_.formula.fail(fmt::format("the reference is {} at i = {}: {}", value, index,
-                                        std::isfinite(value)
-                                            ? "an integer past 2^53 needs a reference kernel or a file"
-                                            : "it indexes outside an array, or leaves a function's domain"));
+    const auto* cause = is_outside_array(value) ? "it indexes outside an array"
+                        : std::isfinite(value)  ? "an integer past 2^53 needs a reference kernel or a file"
+                                                : "no integer can hold that";
+    reference_.formula.fail(fmt::format("the reference is {} at i = {}: {}", value, index, cause));
   }
 
   block_of_doubles got_{};
   block_of_doubles wrapped_{};
+  block_of_doubles bounds_{};
   const output_array& output_;
   const element_reference& reference_;
 };
-
-tolerance default_tolerance(array_view expected) {
-  // An element that is small through cancellation carries the error of its operands, which are of the typical size.
-  double total = 0;
-  block_of_doubles values;
-  for (std::size_t first = 0; first < expected.size(); first += values.size()) {
-    const auto block = std::span(values).first(std::min(values.size(), expected.size() - first));
-    load(expected, first, block);
-    for (const double value : block) total += std::isfinite(value) ? std::abs(value) : 0;
-  }
-  const double relative = (expected.type == scalar_type::f16 ? 8 : 256) * precision::of(expected.type).roundoff;
-  return {relative * total / static_cast<double>(expected.size()), relative, {}, {}};
-}
 
 void check_mean(const output_array& output, std::string_view what, double mean, const std::optional<double>& limit) {
   if (limit && !(std::abs(mean) <= *limit))
@@ -180,6 +214,13 @@ check_report compare_elements(const output_array& output, const element_referenc
                    });
   });
   const auto report = conclude(all, output, reference.names.arrays);
+  if (2 * all.like_zero > all.nonzero) {
+    reference.formula.fail(
+        fmt::format("rounding errors may be larger than {} of the {} elements of {}, so an output of zeros would pass "
+                    "there; choose "
+                    "inputs that cancel less, or set a tolerance",
+                    all.like_zero, report.elements, output.name));
+  }
   if (reference.allowed) {
     check_mean(output, "absolute", all.absolute_sum / static_cast<double>(report.elements),
                reference.allowed->mean_absolute);
@@ -211,17 +252,6 @@ check_report compare_bits(const output_array& output, std::span<const std::byte>
     });
   });
   return conclude(all, output, inputs);
-}
-
-check_report compare_listed(const output_array& output, std::span<const std::byte> expected,
-                            std::optional<tolerance> allowed, const std::string& origin, array_table inputs) {
-  const array_view listed{output.type.scalar, expected};
-  if (!is_floating(listed.type) && !allowed) return compare_bits(output, expected, inputs);
-  const expression itself("reference", origin);
-  inputs[itself.text()] = listed;
-  const number_table none;
-  const scope names{none, std::move(inputs), std::nullopt};
-  return compare_elements(output, {itself, names, {}, allowed ? *allowed : default_tolerance(listed), {}});
 }
 
 std::string describe_inputs(const array_table& arrays, std::size_t index) {

@@ -26,19 +26,18 @@ struct element_reference {
   std::optional<tolerance> allowed;
   /// Called now and then from any thread, to show that a long reference is not a hang.
   std::function<void()> progress;
+  /// If it is set, element i may be this far off, in place of the bound that the formula gives.
+  std::function<double(std::size_t i, double expected)> bound;
 };
 
-/// Floating elements must be finite and within their bound. Integers must be equal, unless a tolerance is set.
+/// Floating elements must be within their bound, or the same infinity or NaN. Integers must be equal, unless a
+/// tolerance is set or a step could go either way. Throws input_error if a default bound would let zeros pass for most
+/// of them.
 check_report compare_elements(const output_array& output, const element_reference& reference);
 
 /// Every element must have the same bits as in `expected`. `inputs` only serves the message.
 check_report compare_bits(const output_array& output, std::span<const std::byte> expected,
                           const array_table& inputs = {});
-
-/// For a reference that is only a list of values. Unless `allowed` is set, integers must be equal, and floating
-/// elements within 256 roundings (8 for half) of their own size plus the mean size. `origin` names the list.
-check_report compare_listed(const output_array& output, std::span<const std::byte> expected,
-                            std::optional<tolerance> allowed, const std::string& origin, array_table inputs = {});
 
 /// "a = 0.5, b = 2": the arrays' elements at `index`.
 std::string describe_inputs(const array_table& arrays, std::size_t index);

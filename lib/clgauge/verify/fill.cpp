@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 
 #include "clgauge/base/vectorised.hpp"
@@ -12,9 +11,7 @@ namespace clgauge {
 
 void fill_array(const expression& source, const scope& names, scalar_type type, std::span<std::byte> into) {
   const auto element_size = size_of(type);
-  const double largest = type == scalar_type::f64
-                             ? DBL_MAX
-                             : (type == scalar_type::f32 ? FLT_MAX : (type == scalar_type::f16 ? 65504 : 0x1p64));
+  const double largest = is_floating(type) ? largest_of(type) : 0x1p64;
   for_each_slice(source, names, {}, 0, into.size() / element_size, [&](slice& part) {
     while (const auto block = part.next()) {
       const auto bad = [=](double value) { return !(std::abs(value) <= largest); };

@@ -106,12 +106,16 @@ total sum_output(const output_array& output) {
 total sum_terms(const element_reference& reference, std::size_t terms) {
   precise_total sum;
   std::mutex merging;
-  const bool floating = reference.arithmetic.roundoff > 0;
+  const bool floating = !reference.arithmetic.to_integer;
   for_each_slice(reference.formula, reference.names, reference.arithmetic, 0, terms, [&](slice& part) {
     precise_total own;
     while (const auto block = part.next()) {
       own.add(block->values, floating);
-      if (floating) own.error += add_up(block->errors, std::identity());
+      const double error = add_up(block->errors, std::identity());
+      own.error += floating ? error : 2 * error;
+      // Integers are added up from the lower side of each step that could go either way.
+      for (std::size_t k = 0; k < block->values.size() && !floating && error > 0; ++k)
+        own.wrapped += low_bits(std::ceil(block->values[k] - block->errors[k])) - low_bits(block->values[k]);
       if (!std::isfinite(own.magnitude)) {
         reference.formula.fail(
             fmt::format("a term from i = {} to {} indexes outside an array, or leaves a function's domain",
@@ -134,7 +138,7 @@ check_report compare_total(const output_array& output, const element_reference& 
   const auto actual = sum_output(output);
   if (!is_floating(type) && !allowed) {
     const auto mask = ~std::uint64_t{0} >> (64 - 8 * size_of(type));
-    if ((actual.wrapped & mask) == (expected.wrapped & mask)) return {elements, 0};
+    if (static_cast<double>((actual.wrapped - expected.wrapped) & mask) <= expected.error) return {elements, 0};
     throw wrong_result(fmt::format("the {} elements of {} add up to {}, expected {} (both modulo 2^{})", elements,
                                    output.name, actual.wrapped & mask, expected.wrapped & mask, 8 * size_of(type)));
   }
@@ -142,6 +146,13 @@ check_report compare_total(const output_array& output, const element_reference& 
   const double limit = allowed ? allowed->absolute + allowed->relative * std::abs(expected.value)
                                : expected.error + depth * reference.arithmetic.roundoff * expected.magnitude;
   const double error = std::abs(actual.value - expected.value);
+  if (!allowed && limit > 0 && std::abs(expected.value) <= limit && expected.magnitude > 0) {
+    reference.formula.fail(
+        fmt::format("the sum is {:.3g}, and rounding errors may reach {:.2g}, so an output of zeros would pass; choose "
+                    "terms that are "
+                    "mostly positive, or set a tolerance",
+                    expected.value, limit));
+  }
   if (error <= limit) return {elements, error};
   throw wrong_result(fmt::format("the {} elements of {} add up to {:.12g}, expected {:.12g} ± {:.2g}", elements,
                                  output.name, actual.value, expected.value, limit));

@@ -102,11 +102,10 @@ bound_kernel::bound_kernel(session& device, const kernel_file& file, const launc
   }
 }
 
-void bound_kernel::set_buffer(std::size_t argument, compute::buffer buffer) {
-  if (const auto cut = cut_short_.find(argument); cut != cut_short_.end()) {
-    buffer = cut->second.second = buffer.create_subbuffer(CL_MEM_READ_ONLY, 0, cut->second.first);
-  }
-  kernel_.set_arg(argument, buffer);
+void bound_kernel::set_buffer(std::size_t argument, const device_region& memory) {
+  const auto cut = cut_short_.find(argument);
+  if (cut != cut_short_.end()) cut->second.second = memory.first(cut->second.first);
+  kernel_.set_arg(argument, cut != cut_short_.end() ? cut->second.second : memory.buffer());
 }
 
 compute::event bound_kernel::enqueue(compute::command_queue& queue, const compute::wait_list& after) {

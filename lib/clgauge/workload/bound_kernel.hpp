@@ -1,7 +1,7 @@
 // A kernel file's kernel, built for one variant, with its arguments held to its signature and its values set.
 #pragma once
 
-#include "clgauge/device/session.hpp"
+#include "clgauge/device/buffer.hpp"
 #include "clgauge/spec/launch_plan.hpp"
 
 namespace clgauge {
@@ -16,7 +16,7 @@ class bound_kernel {
   /// Throws build_error; input_error if the file and the signature differ; unsupported if the device cannot run it.
   bound_kernel(session& device, const kernel_file& file, const launch_plan& plan);
 
-  void set_buffer(std::size_t argument, compute::buffer buffer);
+  void set_buffer(std::size_t argument, const device_region& memory);
   void set_image(std::size_t argument, const compute::memory_object& image) { kernel_.set_arg(argument, image.get()); }
   compute::event enqueue(compute::command_queue& queue, const compute::wait_list& after = {});
 

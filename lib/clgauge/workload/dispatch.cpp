@@ -23,6 +23,7 @@ class dispatch final : public workload {
         launches_(launches),
         turns_(turns) {
     work_.timed_by = timed_by;
+    work_.traces_every_command = true;
     if (launches > 1) {
       work_.units = static_cast<double>(launches);
       work_.unit = "launch";

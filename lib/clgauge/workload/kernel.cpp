@@ -34,6 +34,7 @@ class kernel_workload final : public workload {
     const auto& plan = instance_.plan;
     work amount{plan.bytes, plan.flops, plan.ops};
     amount.chosen = plan.chosen;
+    amount.traces_every_command = true;
     amount.ahead = work::queueing::train;
     if (const auto& peak = instance_.file.peak) {
       amount.cold = peak->cold;
@@ -67,11 +68,17 @@ class kernel_workload final : public workload {
   check_report check() override {
     kernel_.check_surroundings();
     check_report report;
+    bool ordered_output = false;
     for (std::size_t at = 0; at < instance_.inputs.size(); ++at) {
       const auto& declared = instance_.file.arguments[at];
       if (declared.expect.empty()) continue;
       auto& output = *kernel_.output(at);
       report += check_output(bench_, instance_, at, output);
+      // Where the order is free, any element may come to hold the spoilt value by right. That is likely only for a
+      // narrow type, or for the value that it had before.
+      const bool telling = !declared.any_order || (!instance_.inputs[at] && size_of(declared.type.scalar) >= 4);
+      if (!telling || (declared.any_order && ordered_output)) continue;
+      ordered_output = !declared.any_order;
       spot_check_ = spot_check(declared.name, declared.type, output,
                                instance_.inputs[at] ? instance_.inputs[at]->memory.bytes() : std::span<std::byte>());
     }

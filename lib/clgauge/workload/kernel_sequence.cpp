@@ -4,6 +4,7 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/device/signature.hpp"
+#include "clgauge/verify/listed.hpp"
 
 namespace clgauge {
 
@@ -60,6 +61,7 @@ compute::kernel& kernel_sequence::add_launch(const std::string& entry, std::vect
 
 work kernel_sequence::declare() const {
   auto declared = amount;
+  declared.traces_every_command = true;
   // Putting an in-place output back waits for the device.
   if (std::ranges::none_of(arrays_, [](const array& each) { return each.initial && !each.expected.empty(); }))
     declared.ahead = work::queueing::train;
@@ -78,6 +80,7 @@ void kernel_sequence::reset() {
 void kernel_sequence::arm() {
   for (auto& each : arrays_) {
     if (each.initial && !each.expected.empty()) each.memory->write(0, each.initial->memory.bytes());
+    if (!each.initial && each.expected.empty()) each.memory->poison();
   }
   spot_check_.spoil();
 }
@@ -103,7 +106,7 @@ check_report kernel_sequence::check() {
   check_report report;
   for (const auto& each : arrays_) {
     if (each.expected.empty()) continue;
-    report += compare_listed({each.name, each.type, *each.memory}, each.expected, each.allowed, each.name, inputs);
+    report += compare_listed({each.name, each.type, *each.memory}, {each.expected, each.allowed, each.name, inputs});
     spot_check_ = spot_check(each.name, each.type, *each.memory,
                              each.initial ? each.initial->memory.bytes() : std::span<std::byte>());
   }

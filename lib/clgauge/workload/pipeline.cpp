@@ -63,6 +63,7 @@ class pipeline final : public workload {
     for (const auto& each : arrays_)
       amount.bytes +=
           static_cast<double>(each.host->size()) * ((each.input != nullptr ? 1 : 0) + (each.returns() ? 1 : 0));
+    amount.traces_every_command = true;
     amount.chosen = instance_.plan.chosen;
     return amount;
   }
@@ -78,6 +79,9 @@ class pipeline final : public workload {
     for (const auto& each : arrays_) {
       if (each.input != nullptr && each.declared.is_written()) each.host->write(0, each.input->memory.bytes());
     }
+    for_each_piece([&](piece& each) {
+      if (!transient() && each.whole->declared.is_plain_scratch()) each.device->poison();
+    });
     for (auto& each : spot_checks_) each.spoil();
   }
 
@@ -116,6 +120,7 @@ class pipeline final : public workload {
       if (!each.returns()) continue;
       each.host->check_guard(each.declared.name);
       report += check_output(bench_, instance_, each.argument, *each.host);
+      if (each.declared.any_order) continue;
       spot_checks_.emplace_back(each.declared.name, each.declared.type, *each.host,
                                 each.input != nullptr ? each.input->memory.bytes() : std::span<std::byte>());
     }
@@ -178,7 +183,7 @@ class pipeline final : public workload {
 
   static void attach(chunk& part, piece& each, std::shared_ptr<device_region> memory) {
     each.device = std::move(memory);
-    part.kernel.set_buffer(each.whole->argument, each.device->buffer());
+    part.kernel.set_buffer(each.whole->argument, *each.device);
   }
 
   compute::wait_list create(chunk& part, trace& commands) {
@@ -233,7 +238,8 @@ class pipeline final : public workload {
       check_unchanged(declared.name, declared.type, *each.device, *each.whole->input);
     // Lasting buffers would hide a dropped upload or kernel behind the last unit's data.
     const bool last_chunk = each.host.data() + each.host.size() == each.whole->host->data() + each.whole->host->size();
-    if (!transient() && last_chunk && !declared.scratch && declared.is_read() != declared.is_written())
+    if (!transient() && last_chunk && !declared.scratch && !declared.any_order &&
+        declared.is_read() != declared.is_written())
       spot_checks_.emplace_back(declared.name, declared.type, *each.device);
   }
 

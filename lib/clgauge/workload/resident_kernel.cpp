@@ -46,7 +46,7 @@ resident_kernel::resident_kernel(workbench& bench, const kernel_instance& instan
     } else if (declared.in_device_memory()) {
       if (declared.is_read()) held.given = bench.on_device(*instance.inputs[at]);
       if (declared.is_written()) held.written = bench.device_scratch(first_slot++, instance.plan.arguments[at].bytes);
-      kernel_.set_buffer(at, (held.written ? held.written : held.given)->buffer());
+      kernel_.set_buffer(at, *(held.written ? held.written : held.given));
     }
   }
 }
@@ -58,9 +58,13 @@ void resident_kernel::poison_outputs() {
 }
 
 void resident_kernel::restore() {
-  for (auto& held : buffers_) {
-    if (held.given && held.written)
+  for (std::size_t at = 0; at < buffers_.size(); ++at) {
+    const auto& held = buffers_[at];
+    if (held.given && held.written) {
       bench_.device.queue().enqueue_copy_buffer(held.given->buffer(), held.written->buffer(), 0, 0, held.given->size());
+    } else if (instance_.file.arguments[at].is_plain_scratch()) {
+      held.written->poison();
+    }
   }
 }
 

@@ -14,7 +14,8 @@ class resident_kernel {
   resident_kernel(workbench& bench, const kernel_instance& instance, std::size_t first_slot = 0);
 
   void poison_outputs();
-  /// Gives the arguments that are computed in place their inputs again.
+  /// Gives the arguments that are computed in place their inputs again, and poisons scratch, in which a launch could
+  /// otherwise leave its work for the next.
   void restore();
   compute::event enqueue() { return kernel_.enqueue(bench_.device.queue()); }
   /// Throws wrong_result if an input was changed, or any guard zone.

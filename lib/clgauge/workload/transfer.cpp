@@ -36,6 +36,7 @@ class transfer : public workload {
     const auto bytes = floats * sizeof(float);
     bench.reserve({{bytes, bytes}, 3 * bytes});
     data_ = bench.input(expression("random(0, 4294967296)"), {}, seed, word.scalar, floats);
+    work_.traces_every_command = true;
     work_.bytes = static_cast<double>(bytes);
     if (bench.device.info().unified_memory) work_.footprint = 2 * bytes;
   }

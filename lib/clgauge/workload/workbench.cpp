@@ -18,8 +18,12 @@ std::size_t usual_cache_bytes(const device_info& device) {
   return std::min({8 * gibi, device.memory_bytes / 2, free_host_memory() / 4});
 }
 
-std::shared_ptr<device_region> lasting_buffer(session& device, std::size_t bytes) {
-  auto made = std::make_shared<device_region>(device, bytes);
+std::shared_ptr<device_region> lasting_buffer(const workbench& bench, std::size_t bytes) {
+  auto& device = bench.device;
+  const bool margins = bench.own_kernels && device.guard_zones() &&
+                       region::guarded(bytes) + 2 * device_region::margin <= device.info().max_allocation_bytes;
+  auto made = margins ? std::make_shared<device_region>(device, bytes, device_region::with_margins{})
+                      : std::make_shared<device_region>(device, bytes);
   if (device.info().is_cpu() && bytes >= 4 * mebi)
     fault_in(mapping(device.queue(), made->buffer(), CL_MAP_WRITE_INVALIDATE_REGION, bytes).bytes());
   return made;
@@ -82,7 +86,7 @@ std::shared_ptr<host_input> workbench::input(const expression& fill, const numbe
 
 std::shared_ptr<device_region> workbench::on_device(const host_input& source) {
   return cache.get_recycling<device_region>("device copy " + source.key, source.memory.size(), [&](const auto& spare) {
-    auto made = spare ? spare : lasting_buffer(device, source.memory.size());
+    auto made = spare ? spare : lasting_buffer(*this, source.memory.size());
     made->assign(source.memory.bytes());
     progress();
     return made;
@@ -91,7 +95,7 @@ std::shared_ptr<device_region> workbench::on_device(const host_input& source) {
 
 std::shared_ptr<device_region> workbench::device_scratch(std::size_t slot, std::size_t bytes) {
   return cache.get_recycling<device_region>(fmt::format("device {} {}", slot, bytes), bytes, [&](const auto& spare) {
-    return spare ? spare : lasting_buffer(device, bytes);
+    return spare ? spare : lasting_buffer(*this, bytes);
   });
 }
 

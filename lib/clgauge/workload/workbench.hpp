@@ -59,6 +59,9 @@ class workbench {
 
   session& device;
   device_facts facts;
+  /// The rows are the user's own, whose faults no test has looked for. Buffers get margins, and more launches are
+  /// checked.
+  bool own_kernels = false;
   bool zero_copy = false;  ///< mapping a buffer moves nothing
   buffer_cache cache;
   verified_outputs passed;

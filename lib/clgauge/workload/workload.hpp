@@ -47,6 +47,8 @@ struct work {
   /// The bytes of each array that a kernel would need from the host, and of each that it would send back.
   std::vector<std::size_t> inputs, outputs;
   queueing ahead = queueing::unit;
+  /// Set by clgauge's own workloads. Any other may be a library's call that returns only one of its events.
+  bool traces_every_command = false;
 };
 
 /// The commands of one unit of work. The unit is over when all of their events are.

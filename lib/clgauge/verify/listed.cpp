@@ -1,0 +1,96 @@
+#include "clgauge/verify/listed.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "clgauge/base/error.hpp"
+
+namespace clgauge {
+namespace {
+
+constexpr double small_share = 0.02;
+constexpr std::size_t most_sampled = 65'537;
+
+/// Whole vectors, by their lanes in turn.
+void sort_into(value_type type, std::span<const std::byte> from, std::span<std::byte> to) {
+  const auto lanes = type.stored_lanes();
+  const auto width = lanes * size_of(type.scalar);
+  std::vector<double> values(from.size() / size_of(type.scalar));
+  load({type.scalar, from}, 0, values);
+  std::vector<std::size_t> order(from.size() / width);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+    for (std::size_t lane = 0; lane < type.lanes; ++lane) {
+      const double x = values[a * lanes + lane], y = values[b * lanes + lane];
+      if (std::isnan(x) != std::isnan(y)) return std::isnan(y);
+      if (x < y || y < x) return x < y;
+    }
+    // Integers past 2^53 can differ in their bits alone.
+    return std::memcmp(&from[a * width], &from[b * width], type.lanes * size_of(type.scalar)) < 0;
+  });
+  for (std::size_t at = 0; at < order.size(); ++at) std::memcpy(&to[at * width], &from[order[at] * width], width);
+}
+
+check_report compare_sorted(const output_array& output, const listed_reference& reference) {
+  std::vector<std::byte> got(output.memory.size()), expected(got.size());
+  output.memory.read(0, got);
+  const host_region sorted(got.size());
+  sort_into(output.type, got, sorted.bytes());
+  sort_into(output.type, reference.values, expected);
+  return compare_listed({"sorted " + output.name, output.type, sorted},
+                        {expected, reference.allowed, reference.origin});
+}
+
+}  // namespace
+
+double listed_roundoff(scalar_type type) { return (type == scalar_type::f16 ? 8 : 256) * precision::of(type).roundoff; }
+
+double operand_size(array_view values) {
+  std::vector<double> sizes;
+  const auto samples = std::min(values.size(), most_sampled);
+  for (std::size_t at = 0; at < samples; ++at) {
+    // A prime stride, so that no period of the data lines up with the sample.
+    const double size = std::abs(load(values, samples == values.size() ? at : at * 2'654'435'761U % values.size()));
+    if (size > 0 && std::isfinite(size)) sizes.push_back(size);
+  }
+  if (sizes.empty()) return 0;
+  const auto ranked = [&](double share) {
+    const auto place = sizes.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(sizes.size()));
+    std::ranges::nth_element(sizes, place);
+    return *place;
+  };
+  // Among few elements the least may be small by chance.
+  const double share = std::clamp(4 / static_cast<double>(sizes.size()), small_share, 0.5);
+  return std::min(ranked(0.5), ranked(share) / share);
+}
+
+check_report compare_listed(const output_array& output, const listed_reference& reference) {
+  if (reference.any_order) return compare_sorted(output, reference);
+  const array_view listed{output.type.scalar, reference.values};
+  if (!is_floating(listed.type) && !reference.allowed) return compare_bits(output, reference.values, reference.inputs);
+  const expression itself("reference", reference.origin);
+  const number_table none;
+  scope names{none, reference.inputs, std::nullopt};
+  names.arrays[itself.text()] = listed;
+  element_reference each{itself, names, {}, reference.allowed};
+  if (reference.allowed) return compare_elements(output, each);
+
+  std::span<const double> slack;
+  const double roundoff = listed_roundoff(listed.type);
+  const double floor = roundoff * operand_size(listed) + precision::of(listed.type).smallest;
+  each.bound = [&](std::size_t at, double expected) {
+    return std::isfinite(expected) ? roundoff * std::abs(expected) + floor + (slack.empty() ? 0 : slack[at]) : 0;
+  };
+  try {
+    return compare_elements(output, each);
+  } catch (const wrong_result&) {
+    if (!reference.slack) throw;
+  }
+  slack = reference.slack();
+  return compare_elements(output, each);
+}
+
+}  // namespace clgauge
