@@ -117,7 +117,13 @@ class block_comparer {
     found.max_error = std::max(found.max_error, max_error);
     if (floating && !reference_.allowed) count_like_zero(test, count, precision::of(actual.type).smallest, found);
     const bool means = reference_.allowed && (reference_.allowed->mean_absolute || reference_.allowed->mean_relative);
-    for (std::size_t k = 0; k < count && (failures > 0 || means); ++k) {
+    if (failures > 0 || means) judge_one_by_one(actual, block, test, found);
+  }
+
+ private:
+  void judge_one_by_one(array_view actual, const formula::block& block, const element_test& test, findings& found) {
+    const bool floating = is_floating(actual.type);
+    for (std::size_t k = 0; k < block.values.size(); ++k) {
       if (output_.type.is_padding(block.first + k)) continue;
       if (is_outside_array(block.values[k]) || (!floating && !test.usable(k))) refuse(block.values[k], block.first + k);
       if (!test.passes(k)) {
@@ -129,7 +135,6 @@ class block_comparer {
     }
   }
 
- private:
   static void count_like_zero(const element_test& test, std::size_t count, double smallest, findings& found) {
     const auto [nonzero, like_zero] = vectorised([=] {
       std::size_t all = 0, alike = 0;
