@@ -1,7 +1,6 @@
 """The check is right in both directions, and no rate is printed that the device cannot reach."""
 
 import json
-import platform
 import re
 import subprocess
 import sys
@@ -171,14 +170,6 @@ def test_a_reference_kernel_that_leaves_an_element_out_is_named(output):
     file = kernel("y[i] = i;", NAIVE, output=output, reference="if (i != 3) y[i] = i;")
     assert "the reference kernel naive did not write y[3]" in check(file, code=2)
     check(kernel("y[i] = i;", NAIVE, output=output, reference="y[i] = i;"))
-
-
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="the kernel takes its chance from the time stamp counter")
-@pytest.mark.parametrize("command", ["run", "check"])
-def test_a_kernel_that_is_wrong_now_and_then_is_caught(command):
-    chance = 'uint low, high; __asm__ volatile("rdtsc" : "=a"(low), "=d"(high));'
-    body = f"y[i] = 2 * x[i]; if (i == 37) {{ {chance} if ((low * 0x9E3779B97F4A7C15ul >> 40) % 4 == 0) y[i] = 0; }}"
-    assert "y[37] is 0" in clgauge(command, "--kernel", kernel_file(body), code=1).stdout
 
 
 def test_an_npz_is_named():

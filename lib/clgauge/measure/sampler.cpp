@@ -75,15 +75,16 @@ check_report sampler::check() {
   subject_.arm();
   tools_.bench.device.finish();
   checked_unit_ = run_unit().host;
+  shortest_check_ = std::min(shortest_check_, checked_unit_);
   tools_.bench.progress();
   return subject_.check();
 }
 
 void sampler::check_repeatedly(std::size_t count) {
-  const auto affordable = [&] {
-    return checked_launch * count / std::max(shortest_unit_.value_or(seconds()), checked_launch);
+  const auto affordable = [&](std::size_t launches) {
+    return launches * shortest_unit_.value_or(shortest_check_) <= count * checked_launch;
   };
-  for (std::size_t done = 0; static_cast<double>(done + 1) <= affordable() + 1e-9; ++done) check();
+  for (std::size_t done = 0; done < count && affordable(done + 1); ++done) check();
 }
 
 check_report sampler::checked_sample() {

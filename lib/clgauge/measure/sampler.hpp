@@ -68,6 +68,7 @@ class sampler {
   std::size_t commands_ = 0;
   seconds cpu_time_{};
   seconds checked_unit_{};
+  seconds shortest_check_ = seconds::max();
   std::optional<seconds> shortest_unit_;
 };
 

@@ -52,8 +52,9 @@ resident_kernel::resident_kernel(workbench& bench, const kernel_instance& instan
 }
 
 void resident_kernel::poison_outputs() {
-  for (auto& held : buffers_) {
-    if (held.written) held.written->poison();
+  for (std::size_t at = 0; at < buffers_.size(); ++at) {
+    // Scratch gets its poison from `restore`. Twice a launch, it would meet only every other pattern.
+    if (buffers_[at].written && !instance_.file.arguments[at].is_plain_scratch()) buffers_[at].written->poison();
   }
 }
 
