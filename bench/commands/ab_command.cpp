@@ -1,17 +1,14 @@
-// clgauge ab: measures two commands in fine alternation, over fresh pairs of processes, until each row is decided.
+// clgauge ab: measures two commands in alternation, over fresh pairs of processes, until each row is decided.
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
-#include <random>
 
 #include "clgauge/base/error.hpp"
 #include "commands/commands.hpp"
 #include "output/progress.hpp"
 #include "output/publish.hpp"
 #include "output/verdict_report.hpp"
-#include "workers/ab_participant.hpp"
-#include "workers/scheduler.hpp"
+#include "workers/alternation.hpp"
 
 namespace clgauge::cli {
 namespace {
@@ -22,115 +19,71 @@ constexpr seconds usual_budget{8};
 /// Without --budget there are this many pairs, however long that takes; with it, at least the second number.
 constexpr std::size_t usual_pairs = 8;
 constexpr std::size_t fewest_pairs = 3;
-/// In each pair, a row's sides take turns this long, up to that often or for that long in all.
-constexpr seconds turn{1.5e-3};
-constexpr std::size_t most_turns = 9;
-constexpr std::size_t fewest_turns = 2;
-constexpr seconds all_turns{0.08};
+/// After those, a pair takes only the rows that gain most from it, for this share of the budget.
+constexpr double share_of_a_pair = 1.0 / 40;
 
-using step = row_request::step;
-
-/// The median time of each of one side's turns, by both clocks.
-struct turn_times {
-  std::vector<std::optional<double>> event;
-  std::vector<double> host;
-};
-
-/// One pair's figures by one clock.
-struct pair_figures {
-  std::vector<double> log_ratios, base_times;
-
-  /// Each turn is held against the other side's turn next to it, so that slow changes of the machine cancel.
-  template <typename Time>
-  void add(const std::vector<Time>& base, const std::vector<Time>& changed) {
-    std::vector<double> ratios, times;
-    for (std::size_t at = 0; at < base.size(); ++at) {
-      const std::optional<double> before = base[at], after = changed[at];
-      if (!before || !after) continue;
-      ratios.push_back(std::log(*after / *before));
-      times.push_back(*before);
-    }
-    if (ratios.empty()) return;
-    log_ratios.push_back(median(ratios));
-    base_times.push_back(median(times));
+std::vector<row_match> matches_of(const std::vector<ab_participant>& sides, const options& given) {
+  std::array<std::vector<std::string>, 2> names;
+  for (std::size_t which = 0; which < sides.size(); ++which) {
+    for (const auto& row : sides[which].rows) names.at(which).push_back(row.name);
   }
-};
-
-struct ab_row {
-  std::string name;
-  std::array<bool, 2> listed{};
-  std::array<std::optional<variant>, 2> chosen;
-  std::array<std::optional<unmeasured_row>, 2> unmeasured;
-  std::array<bool, 2> event_timed{true, true};
-  pair_figures by_events, by_host;
-  std::optional<judgement> settled;
-  bool tried = false;
-
-  [[nodiscard]] bool comparable() const { return listed[0] && listed[1] && !unmeasured[0] && !unmeasured[1]; }
-  [[nodiscard]] bool open() const { return comparable() ? !settled : !tried; }
-  [[nodiscard]] const pair_figures& figures() const {
-    return event_timed[0] && event_timed[1] && !by_events.log_ratios.empty() ? by_events : by_host;
+  auto matches = given.gate.rules.match(names[base_side], names[new_side], row_filter(given.filter));
+  if (matches.empty()) throw input_error("no row matches the filter '" + given.filter + "'");
+  if (!given.gate.rules.allow_no_base &&
+      std::ranges::none_of(matches, [](const row_match& each) { return each.base && each.changed; })) {
+    throw input_error(
+        "the two sides have no row in common; a kernel file's rows are named after the file, and --rename OLD=NEW "
+        "matches two");
   }
-};
-
-/// The rows of both sides, of which `rows` is told who has them.
-scheduler schedule(std::array<ab_participant, 2> sides, std::vector<ab_row>& rows) {
-  std::vector<worker_pool> pools;
-  std::vector<scheduled_row> all;
-  for (const std::size_t which : {0, 1}) {
-    pools.push_back(std::move(sides[which].workers));
-    for (const auto& each : sides[which].rows) {
-      const auto known = std::ranges::find(rows, each.name, &ab_row::name);
-      if (known == rows.end()) all.push_back(each);
-      (known != rows.end() ? *known : rows.emplace_back(ab_row{each.name})).listed[which] = true;
-    }
-  }
-  return {std::move(pools), std::move(all)};
+  return matches;
 }
 
 class ab_gate {
  public:
-  ab_gate(const options& given, const stop_signals& signals)
-      : given_(given),
-        scheduler_(schedule({ab_participant::of("--base", given.gate.base, given, signals),
-                             ab_participant::of("--new", given.gate.changed, given, signals)},
-                            rows_)),
-        in_common_(static_cast<double>(std::ranges::count_if(rows_, &ab_row::comparable))) {
-    if (in_common_ == 0)
-      throw input_error("the two sides have no row in common; a kernel file's rows are named after the file");
-  }
+  ab_gate(const options& given, const std::vector<row_match>& matches, std::vector<ab_participant> sides)
+      : given_(given.gate),
+        has_base_(sides.size() > 1),
+        sides_(std::move(sides), matches),
+        in_common_(static_cast<double>(std::ranges::count_if(sides_.rows(), &ab_row::comparable))),
+        settled_(matches.size()) {}
 
   /// False if it had to give up.
   bool run(host_clock::time_point start) {
-    const auto budget = given_.gate.budget.value_or(usual_budget);
-    progress_bar bar(scheduler_.device(1).name);
-    seconds last_pair{};
-    for (std::size_t pairs = 0; std::ranges::any_of(rows_, &ab_row::open); ++pairs) {
-      if (pairs >= (given_.gate.budget ? fewest_pairs : usual_pairs) && since(start) + last_pair > budget) break;
-      if (pairs > 0) checkpoint_verdicts(conclude(false), given_.gate);
-      bar.show(since(start) / budget, fmt::format("{} rows open", std::ranges::count_if(rows_, &ab_row::open)));
-      const auto began = host_clock::now();
-      scheduler_.run_round([this](std::size_t at, double) {
-        if (rows_[at].open()) run_row(at);
-      });
-      scheduler_.end_round();
-      last_pair = since(began);
+    const auto budget = given_.budget.value_or(usual_budget);
+    progress_bar bar(sides_.workers().device(new_side).name);
+    seconds overhead{};
+    for (std::size_t pairs = 0; !open_rows().empty(); ++pairs) {
+      const auto least = given_.budget ? fewest_pairs : usual_pairs;
+      const auto wanted = pairs < least ? open_rows() : neediest_rows(std::max(share_of_a_pair * budget, 2 * overhead));
+      if (pairs >= least && since(start) + overhead + cost_of(wanted) > budget) break;
+      if (pairs > 0) checkpoint_verdicts(conclude(false), given_);
+      bar.show(since(start) / budget, fmt::format("{} rows open", open_rows().size()));
+      const auto starting = sides_.run_pair(wanted);
+      if (pairs > 0) overhead = starting;
+      review_rows();
       elapsed_ = since(start);
-      if (scheduler_.given_up()) return false;
+      if (sides_.workers().given_up()) return false;
     }
     return true;
   }
 
-  [[nodiscard]] comparison conclude(bool complete) const {
-    comparison result{scheduler_.device(1).name, differences_of(scheduler_.device(0), scheduler_.device(1)), complete};
-    for (const auto& row : rows_) {
-      const auto state = [&](std::size_t which) {
-        return row_state{row.listed[which] && !row.unmeasured[which],
-                         row.unmeasured[which] ? &*row.unmeasured[which] : nullptr};
+  [[nodiscard]] std::optional<worker_failure> base_given_up() const {
+    return has_base_ ? sides_.workers().given_up(base_side) : std::nullopt;
+  }
+
+  [[nodiscard]] comparison conclude(bool complete) {
+    update_estimates();
+    const auto& device = sides_.workers().device(new_side);
+    comparison result{device.name, differences_of(has_base_ ? sides_.workers().device(base_side) : device, device),
+                      complete};
+    for (std::size_t at = 0; at < settled_.size(); ++at) {
+      const auto& row = sides_.rows()[at];
+      const auto state = [&](side which) {
+        return row_state{row.works_on(which), row.unmeasured[which] ? &*row.unmeasured[which] : nullptr};
       };
       if (row.comparable()) {
-        result.rows.push_back(verdict_on(row));
-      } else if (auto other = without_times(row.name, state(0), state(1))) {
+        result.rows.push_back(verdict_on(at));
+      } else if (auto other = without_times(row.name(), state(base_side), state(new_side), given_.rules)) {
         result.rows.push_back(std::move(*other));
       }
     }
@@ -138,84 +91,109 @@ class ab_gate {
   }
 
  private:
-  [[nodiscard]] judgement look(const ab_row& row, bool last) const {
-    const auto& ratios = row.figures().log_ratios;
-    return judge(from_pairs(ratios), given_.gate.limits.of(row.name),
-                 false_alarms * share_of_look(ratios.size(), last) / in_common_);
+  /// A row that only the new side has is still checked there.
+  [[nodiscard]] bool is_open(std::size_t at) const {
+    const auto& row = sides_.rows()[at];
+    if (row.comparable()) return !settled_[at];
+    return row.works_on(new_side) ? row.attempts < fewest_pairs
+                                  : row.attempts == 0 && !given_.rules.is_removed(row.name());
   }
 
-  [[nodiscard]] row_verdict verdict_on(const ab_row& row) const {
-    const auto& figures = row.figures();
-    if (figures.log_ratios.empty()) return {row.name, verdict::inconclusive, false, "it was not measured"};
-    row_verdict result{row.name};
-    const auto found = row.settled ? *row.settled : look(row, true);
-    result.decide(found);
-    result.base_time = median(figures.base_times);
-    result.new_time = result.base_time * found.ratio;
-    result.threshold = given_.gate.limits.of(row.name);
-    result.units = figures.log_ratios.size();
-    if (row.event_timed[0] != row.event_timed[1]) result.remark(timers_differ);
-    if (row.chosen[0] != row.chosen[1])
-      result.remark(fmt::format("the variant is {}, was {}", to_string(row.chosen[1].value_or(variant{})),
-                                to_string(row.chosen[0].value_or(variant{}))));
+  [[nodiscard]] std::vector<std::size_t> open_rows() const {
+    std::vector<std::size_t> open;
+    for (std::size_t at = 0; at < settled_.size(); ++at) {
+      if (is_open(at)) open.push_back(at);
+    }
+    return open;
+  }
+
+  [[nodiscard]] seconds cost_of(const std::vector<std::size_t>& rows) const {
+    seconds total{};
+    for (const auto at : rows) total += sides_.rows()[at].cost;
+    return total;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> neediest_rows(seconds allowance) const {
+    const auto open = open_rows();
+    std::vector<open_row> needs;
+    for (const auto at : open) {
+      const auto& row = sides_.rows()[at];
+      needs.push_back({estimates_[at], given_.rules.limits.of(row.name()), row.times.pairs(), row.cost.count()});
+    }
+    auto chosen = worth_another_pair(needs, allowance.count());
+    for (auto& at : chosen) at = open[at];
+    return chosen;
+  }
+
+  [[nodiscard]] judgement look(std::size_t at, bool last) const {
+    const auto& row = sides_.rows()[at];
+    return judge(estimates_[at], given_.rules.limits.of(row.name()),
+                 false_alarms * share_of_look(row.times.pairs(), last) / in_common_);
+  }
+
+  void update_estimates() {
+    std::vector<paired_ratios> ratios(settled_.size());
+    std::ranges::transform(sides_.rows(), ratios.begin(), [](const ab_row& row) { return row.times.ratios(); });
+    estimates_ = from_pairs(ratios);
+  }
+
+  void review_rows() {
+    update_estimates();
+    for (const auto at : open_rows()) {
+      if (sides_.rows()[at].times.pairs() < fewest_pairs) continue;
+      // Only an accusation spends the chance of a false alarm.
+      const auto found = look(at, look(at, true).kind == verdict::same);
+      if (found.settled) settled_[at] = found;
+    }
+  }
+
+  [[nodiscard]] row_verdict verdict_on(std::size_t at) const {
+    const auto& row = sides_.rows()[at];
+    if (row.times.pairs() == 0) return {row.name(), verdict::inconclusive, false, "it was not measured"};
+    const auto found = settled_[at].value_or(look(at, true));
+    auto result = row.times.verdict_of(found, given_.rules.limits.of(row.name()));
     if (found.kind == verdict::inconclusive)
       result.remark(
           fmt::format("about --budget {:.0f} would settle it", std::ceil(elapsed_.count() * found.data_needed)));
     return result;
   }
 
-  std::array<std::size_t, 2> random_order() {
-    return random_() % 2 == 0 ? std::array<std::size_t, 2>{0, 1} : std::array<std::size_t, 2>{1, 0};
-  }
-
-  std::optional<measurement> ask(std::size_t at, std::size_t which, step what) {
-    auto& row = rows_[at];
-    if (!row.listed[which]) return std::nullopt;
-    row_request request{.stage = what, .pinned = row.chosen[which], .budget = turn.count()};
-    // The tuner's luck is no regression.
-    if (which == 1) request.preferred = row.chosen[0];
-    auto outcome = scheduler_.ask(at, which, request);
-    if (outcome.bad_input) throw input_error(outcome.unmeasured.value().reason);
-    if (outcome.unmeasured) row.unmeasured[which] = std::move(outcome.unmeasured);
-    return std::move(outcome.measured);
-  }
-
-  void run_row(std::size_t at) {
-    auto& row = rows_[at];
-    // The base goes first only while it has its variant to choose.
-    for (const auto which : std::exchange(row.tried, true) ? random_order() : std::array<std::size_t, 2>{0, 1}) {
-      if (const auto held = ask(at, which, step::hold)) row.chosen[which] = held->chosen;
-    }
-    std::array<turn_times, 2> times;
-    const auto start = host_clock::now();
-    for (std::size_t turns = 0;
-         row.comparable() && turns < most_turns && (turns < fewest_turns || since(start) < all_turns); ++turns) {
-      for (const auto which : random_order()) {
-        const auto taken = ask(at, which, step::take_turn);
-        if (!taken) break;
-        times[which].event.push_back(taken->event_timed ? std::optional(taken->meaningful(taken->real_time()))
-                                                        : std::nullopt);
-        times[which].host.push_back(taken->host_time);
-      }
-    }
-    for (const auto which : random_order()) {
-      if (const auto closed = ask(at, which, step::close))
-        row.event_timed[which] = row.event_timed[which] && closed->event_timed;
-    }
-    if (!row.comparable() || scheduler_.given_up()) return;
-    row.by_events.add(times[0].event, times[1].event);
-    row.by_host.add(times[0].host, times[1].host);
-    if (share_of_look(row.figures().log_ratios.size(), false) == 0) return;
-    if (const auto found = look(row, false); found.settled) row.settled = found;
-  }
-
-  const options& given_;
-  std::vector<ab_row> rows_;
-  scheduler scheduler_;
+  const gate_options& given_;
+  bool has_base_;
+  alternation sides_;
   double in_common_;
+  std::vector<std::optional<judgement>> settled_;  ///< by row
+  std::vector<estimate> estimates_;                ///< likewise
   seconds elapsed_{};
-  std::mt19937 random_{std::random_device{}()};
 };
+
+/// With `no_base`, which says why, it only checks the new side.
+exit_code run_gate(const options& given, const stop_signals& signals, host_clock::time_point start,
+                   std::string no_base) {
+  std::vector<ab_participant> sides;
+  sides.push_back(ab_participant::of("--new", given.gate.changed, given, signals));
+  try {
+    if (no_base.empty()) sides.push_back(ab_participant::of("--base", given.gate.base, given, signals));
+  } catch (const input_error& error) {
+    if (!given.gate.rules.allow_no_base) throw;
+    no_base = error.what();
+  }
+  const auto matches = matches_of(sides, given);
+  std::optional<ab_gate> gate(std::in_place, given, matches, std::move(sides));
+  bool complete = false;
+  auto least = exit_code::fine;
+  try {
+    complete = gate->run(start);
+  } catch (const interrupted&) {
+    least = exit_code::interrupted;
+  }
+  if (const auto loss = gate->base_given_up(); loss && given.gate.rules.allow_no_base) {
+    gate.reset();
+    return run_gate(given, signals, start, "it kept failing, last with: " + loss->reason);
+  }
+  const auto result = gate->conclude(complete);
+  return std::max(least, report_verdicts({&result, 1}, no_base, given.gate));
+}
 
 }  // namespace
 
@@ -223,21 +201,7 @@ exit_code ab_command(const options& given) {
   const auto start = host_clock::now();
   require_report_files(given.gate);
   const stop_signals signals;
-  ab_gate sides(given, signals);
-  bool complete = false;
-  bool stopped = false;
-  try {
-    complete = sides.run(start);
-  } catch (const interrupted&) {
-    stopped = true;
-  }
-  const auto result = sides.conclude(complete);
-  const auto code = report_verdicts({&result, 1}, given.gate);
-  if (code == exit_code::fine &&
-      std::ranges::none_of(result.rows, [](const row_verdict& row) { return row.judged.has_value(); })) {
-    throw input_error("no row could be measured on both sides");
-  }
-  return stopped ? exit_code::interrupted : code;
+  return run_gate(given, signals, start, "");
 }
 
 }  // namespace clgauge::cli

@@ -7,9 +7,9 @@
 namespace clgauge::cli {
 
 exit_code history_command(const options& given) {
-  require_report_files(given.gate, {given.gate.base});
-  const auto runs = load_runs(given.gate.base, given.filter);
-  return report_changes(find_changes(runs, given.gate.limits), runs.size(), given.gate);
+  const auto found = find_changes(result_files_in(given.gate.base), given.filter, given.gate.rules.limits);
+  require_report_files(given.gate, found.runs);
+  return report_changes(found, given.gate);
 }
 
 }  // namespace clgauge::cli

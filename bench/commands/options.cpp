@@ -8,6 +8,7 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/pattern.hpp"
 #include "clgauge/base/text.hpp"
+#include "commands/gate_file.hpp"
 
 namespace clgauge::cli {
 namespace {
@@ -16,10 +17,10 @@ constexpr std::size_t max_sizes = 1000;
 
 /// Values that need another look once the parser has them.
 struct raw_options {
-  std::vector<std::string> sizes, kernels, thresholds;
-  std::string min_time, out, benchmark_out, source;
+  std::vector<std::string> sizes, kernels, thresholds, renames, removals;
+  std::string min_time, out, benchmark_out, source, config;
   double timeout = 60, budget = 0;
-  bool list_tests = false;
+  bool list_tests = false, repetitions = false, aggregates_only = false;
 };
 
 CLI::Validator between(double low, double high) {
@@ -93,12 +94,27 @@ void add_row_options(CLI::App& command, options& parsed, raw_options& raw) {
 void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw) {
   const std::vector<std::pair<std::string, run_format>> formats{
       {"console", run_format::console}, {"json", run_format::json}, {"csv", run_format::csv}};
+  const auto add_rounds = [&](const char* name, const char* help, bool repetitions) {
+    command.add_option(name, parsed.rounds, help)
+        ->type_name("N")
+        ->check(between(1, 1000))
+        ->each([&parsed, &raw, repetitions](const std::string&) {
+          parsed.short_rounds = 0;
+          raw.repetitions = raw.repetitions || repetitions;
+        });
+  };
+  add_rounds("--rounds", "Fresh processes that each measure every row (3, and 2 more for quick rows that need them)",
+             false);
+  add_rounds("--benchmark_repetitions", "The same, and JSON gets an entry for each round, and aggregates", true);
+  command.add_flag("--benchmark_report_aggregates_only", raw.aggregates_only, "Leave those entries out");
+  command.add_flag("--benchmark_display_aggregates_only", parsed.displays_aggregates_only,
+                   "The same, only for standard output");
+  command.add_option("--benchmark_time_unit", parsed.layout.time_unit, "The unit of the times")
+      ->check(CLI::IsMember({"ns", "us", "ms", "s"}));
   command
-      .add_option("--rounds,--benchmark_repetitions", parsed.rounds,
-                  "Fresh processes that each measure every row (3, and 2 more for quick rows that need them)")
-      ->type_name("N")
-      ->check(between(1, 1000))
-      ->each([&parsed](const std::string&) { parsed.short_rounds = 0; });
+      .add_option("--benchmark_min_warmup_time", parsed.warm_up, "Run each row untimed for this long, in each round")
+      ->type_name("SECONDS")
+      ->check(between(0, 1e6));
   command.add_option("--benchmark_min_time", raw.min_time, "Sample each row for at least 0.5s, or 100x, in each round")
       ->type_name("TIME");
   command.add_option("-o,--out", raw.out, "A directory (results), or a .json file for one device")->type_name("PATH");
@@ -166,22 +182,32 @@ void add_gate_commands(CLI::App& app, options& parsed, raw_options& raw) {
   compare->add_option("base", gate.base, "A result file, or a directory of them")->required()->type_name("PATH");
   compare->add_option("new", gate.changed, "The same for the side that is on trial")->required()->type_name("PATH");
   history->add_option("directory", gate.base, "Result files")->required()->type_name("DIR");
-  for (auto* command : {ab, compare}) command->add_flag("--strict", gate.strict, "Fail on an inconclusive row too");
+  const auto add_list = [](CLI::App* command, const char* names, std::vector<std::string>& into, const char* type,
+                           const std::string& help) {
+    repeatable(command->add_option(names, into, help + "; repeatable"))->type_name(type)->allow_extra_args(false);
+  };
+  for (auto* command : {ab, compare}) {
+    command->add_flag("--strict", gate.rules.strict, "Fail on an inconclusive row too");
+    add_list(command, "--rename", raw.renames, "OLD=NEW", "Hold the base's kernel or row against one of another name");
+    add_list(command, "--removed", raw.removals, "REGEX", "Rows that the new side is meant to lack");
+    command->add_flag("--allow-no-base", gate.rules.allow_no_base,
+                      "If the base is absent or broken, pass with a note that nothing was compared");
+    command
+        ->add_option("--config", raw.config,
+                     fmt::format("Renames, removals and thresholds from a file ({}, if there is one)", usual_gate_file))
+        ->type_name("FILE.toml");
+  }
   for (auto* command : {ab, compare, history}) {
     add_filter_option(*command, parsed);
-    repeatable(command->add_option("--threshold", raw.thresholds,
-                                   "The change that matters, in percent (5); REGEX=PCT for some rows; repeatable"))
-        ->type_name("PCT")
-        ->allow_extra_args(false);
+    add_list(command, "--threshold", raw.thresholds, "PCT",
+             "The change that matters, in percent (5); REGEX=PCT for some rows");
     add_choice(*command, "--format", gate.format,
                {{"text", report_format::text},
                 {"markdown", report_format::markdown},
                 {"json", report_format::json},
                 {"junit", report_format::junit}},
                "What goes to standard output");
-    repeatable(command->add_option("-o,--out", gate.out, "Also write a .txt, .md, .json or .xml report; repeatable"))
-        ->type_name("FILE")
-        ->allow_extra_args(false);
+    add_list(command, "-o,--out", gate.out, "FILE", "Also write a .txt, .md, .json or .xml report");
   }
 }
 
@@ -201,6 +227,19 @@ void read_min_time(const std::string& text, options& parsed) {
   }
 }
 
+void read_gate_rules(const raw_options& raw, options& parsed) {
+  auto& rules = parsed.gate.rules;
+  if (!raw.config.empty()) {
+    read_gate_file(raw.config, rules);
+  } else if ((parsed.what == command::ab || parsed.what == command::compare) &&
+             std::filesystem::exists(usual_gate_file)) {
+    read_gate_file(usual_gate_file, rules);
+  }
+  for (const auto& threshold : raw.thresholds) rules.limits.add(threshold);
+  for (const auto& rename : raw.renames) rules.renames.push_back(row_rename::parse(rename));
+  for (const auto& removal : raw.removals) rules.add_removal(removal);
+}
+
 void refine(const raw_options& raw, options& parsed) {
   if (raw.sizes.size() > max_sizes)
     throw input_error(fmt::format("--sizes: there are more than the limit of {}", max_sizes));
@@ -211,7 +250,9 @@ void refine(const raw_options& raw, options& parsed) {
   parsed.benchmark_out = raw.benchmark_out;
   parsed.out = raw.out.empty() && raw.benchmark_out.empty() && parsed.what == command::run ? "results" : raw.out;
   parsed.source = raw.source;
-  for (const auto& threshold : raw.thresholds) parsed.gate.limits.add(threshold);
+  if (raw.repetitions || raw.aggregates_only)
+    parsed.layout.rows = raw.aggregates_only ? result_layout::entries::aggregates : result_layout::entries::repetitions;
+  read_gate_rules(raw, parsed);
   if (raw.budget > 0) parsed.gate.budget = seconds(raw.budget);
   if (raw.list_tests) parsed.what = command::list;
 }
@@ -225,12 +266,12 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
   CLI::App app("Measures OpenCL devices and kernels. Every number comes from checked work and a checked clock.",
                "clgauge");
   app.set_version_flag("--version", "clgauge " CLGAUGE_VERSION);
-  app.footer(
-      examples({"clgauge", "clgauge devices", "clgauge --device gpu --filter triad", "clgauge --kernel saxpy.toml",
-                "clgauge compare baseline/ new.json"}) +
-      "\n\nWithout a command it runs. `clgauge run --help` lists the options.\n"
-      "Exit codes: 0 fine; 1 a row was wrong, slower, missing, failed, crashed or hung; 2 could not do the job; 130 "
-      "interrupted.");
+  app.footer(examples({"clgauge", "clgauge devices", "clgauge --device gpu --filter triad",
+                       "clgauge --kernel saxpy.toml", "clgauge compare baseline/ new.json"}) +
+             "\n\nWithout a command it runs. `clgauge run --help` lists the options.\n"
+             "Exit codes: 0 fine; 1 a row was wrong, slower, missing, failed, crashed or hung; 2 could not do the job, "
+             "or decide; 130 "
+             "interrupted.");
 
   add_device_commands(app, parsed, raw);
   add_gate_commands(app, parsed, raw);

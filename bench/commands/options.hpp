@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "clgauge/base/time.hpp"
-#include "clgauge/results/comparison.hpp"
+#include "clgauge/results/gate_rules.hpp"
+#include "clgauge/results/model.hpp"
 #include "clgauge/workload/catalog.hpp"
 
 namespace clgauge::cli {
@@ -20,8 +21,7 @@ enum class report_format { text, markdown, json, junit };
 /// For ab, compare and history.
 struct gate_options {
   std::string base, changed;  ///< commands or paths
-  thresholds limits;
-  bool strict = false;
+  gate_rules rules;
   std::optional<seconds> budget;
   report_format format = report_format::text;
   std::vector<std::string> out;
@@ -42,6 +42,7 @@ struct options {
   std::size_t short_rounds = 2;  ///< unless the rounds are given
   seconds min_time{0};
   std::size_t min_samples = 1;
+  double warm_up = 0;  ///< seconds
   std::string label;
   bool ranking = false;
   bool samples = false;
@@ -50,6 +51,8 @@ struct options {
   std::filesystem::path out;  ///< empty only if there is a benchmark_out
   std::filesystem::path benchmark_out;
   run_format benchmark_out_format = run_format::json;
+  result_layout layout;
+  bool displays_aggregates_only = false;
 
   gate_options gate;
 

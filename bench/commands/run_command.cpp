@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include <ranges>
 #include <regex>
 
 #include "clgauge/base/error.hpp"
@@ -66,18 +67,27 @@ row_request request_for(const options& given) {
   request.exhaustive = given.exhaustive;
   request.min_time = given.min_time.count();
   request.min_samples = given.min_samples;
+  request.warm_up = given.warm_up;
   if (!given.catalog.built_in()) request.more_checks = (checks_of_own_kernels + given.rounds - 1) / given.rounds;
   request.keep_samples = given.samples;
   return request;
 }
 
-/// The newest run of this device; or, as compare has it, of the only device there is.
+/// The newest run of this device, under this driver if there is one; or, as compare has it, of the only device there
+/// is.
 const run_result* baseline_for(const std::vector<run_result>& baselines, const device_info& device) {
   if (baselines.empty()) return nullptr;
-  const auto groups = by_device(baselines);
-  const auto own = groups.size() == 1 ? groups.begin() : groups.find(device_key(device));
-  if (own == groups.end()) throw input_error(fmt::format("--pin: there is no run of {}", device.name));
-  return own->second.back();
+  const auto is_of = [](const device_info& one) {
+    return [&](const run_result& run) { return same_device(run.device, one); };
+  };
+  if (std::ranges::all_of(baselines, is_of(baselines.back().device)) && !is_of(device)(baselines.back()))
+    return &baselines.back();
+  const run_result* best = nullptr;
+  for (const auto& run : baselines | std::views::filter(is_of(device))) {
+    if (best == nullptr || run.device.driver == device.driver || best->device.driver != device.driver) best = &run;
+  }
+  if (best == nullptr) throw input_error(fmt::format("--pin: there is no run of {}", device.name));
+  return best;
 }
 
 run_result assemble(const options& given, const std::vector<row>& rows, const device_info& device,
@@ -109,16 +119,22 @@ run_result assemble(const options& given, const std::vector<row>& rows, const de
   return run;
 }
 
-std::string render(const run_result& run, run_format format, bool first) {
-  if (format == run_format::json) return to_json_text(run);
-  return format == run_format::csv ? csv_table(run, first) : (first ? "" : "\n") + console_table(run);
+std::string render(const run_result& run, run_format format, const result_layout& layout, bool first) {
+  if (format == run_format::json) return to_json_text(run, layout);
+  if (format == run_format::csv) return csv_table(run, layout.time_unit, first);
+  return (first ? "" : "\n") + console_table(run, layout.time_unit);
+}
+
+result_layout displayed_layout(const options& given) {
+  return {given.displays_aggregates_only ? result_layout::entries::aggregates : given.layout.rows,
+          given.layout.time_unit};
 }
 
 /// Any file with contents, other than a result file without a measured row.
 bool holds_results(const fs::path& path) {
   if (!fs::is_regular_file(path) || fs::is_empty(path)) return false;
   try {
-    return !load_runs(path).front().rows.empty();
+    return !load_runs({&path, 1}).front().rows.empty();
   } catch (const input_error&) {
     return true;
   }
@@ -168,9 +184,11 @@ class result_files {
       }
       return path;
     };
-    if (!given_.benchmark_out.empty()) put(given_.benchmark_out, render(run, given_.benchmark_out_format, true));
-    path_ = put(path_, to_json_text(run));
-    if (path_.empty() && !given_.out.empty()) path_ = create_file(given_.out / file_name(run), to_json_text(run));
+    if (!given_.benchmark_out.empty())
+      put(given_.benchmark_out, render(run, given_.benchmark_out_format, given_.layout, true));
+    const auto text = to_json_text(run, given_.layout);
+    path_ = put(path_, text);
+    if (path_.empty() && !given_.out.empty()) path_ = create_file(given_.out / file_name(run), text);
   }
 
   const options& given_;
@@ -181,7 +199,7 @@ class result_files {
 
 exit_code run_command(const options& given) {
   const auto rows = chosen_rows(given);
-  const auto baselines = given.pin.empty() ? std::vector<run_result>{} : load_runs(given.pin);
+  const auto baselines = given.pin.empty() ? std::vector<run_result>{} : load_runs(result_files_in(given.pin));
   const stop_signals signals;
   const launcher how(given, signals);
   auto host = describe_host();
@@ -223,7 +241,7 @@ exit_code run_command(const options& given) {
     const auto outcome = supervise(job, std::move(found.finder));
     const auto run = run_of(outcome);
     const auto saved = files.save(run);
-    const auto shown = print(render(run, given.format, summaries.empty()));
+    const auto shown = print(render(run, given.format, displayed_layout(given), summaries.empty()));
     summaries += (summaries.empty() ? "" : "\n") + summary(run);
     measured_any = measured_any || !run.rows.empty();
     code = std::max({code, exit_code_of(outcome), saved, shown});

@@ -12,7 +12,9 @@
 
 namespace clgauge::cli {
 
-exit_code report_changes(const std::vector<row_change>& changes, std::size_t runs, const gate_options& given) {
+exit_code report_changes(const history& found, const gate_options& given) {
+  const auto& changes = found.changes;
+  const auto runs = found.runs.size();
   std::vector<cells> lines{{"device", "date", "label", "row", "before", "after", "change", "notes"}};
   json entries = json::array();
   for (const auto& each : changes) {
@@ -27,11 +29,11 @@ exit_code report_changes(const std::vector<row_change>& changes, std::size_t run
                        {"ratio", each.after / each.before},
                        {"note", each.note}});
   }
-  const auto closing = fmt::format("{} change{} in {} run{}.\n", changes.size(), changes.size() == 1 ? "" : "s", runs,
-                                   runs == 1 ? "" : "s");
+  const auto closing = fmt::format("{} in {}{}.\n", counted(changes.size(), "change"), counted(runs, "run"),
+                                   found.checked ? "" : fmt::format(" ({})", not_checked));
   const auto render = [&](report_format format) {
     if (format == report_format::json)
-      return dump({{"clgauge_changes", 1}, {"runs", runs}, {"changes", entries}}, 1) + "\n";
+      return dump({{"clgauge_changes", 1}, {"runs", runs}, {"checked", found.checked}, {"changes", entries}}, 1) + "\n";
     if (format == report_format::junit)
       throw input_error("history passes and fails nothing, so it has no JUnit report");
     return changes.empty()

@@ -8,6 +8,6 @@
 namespace clgauge::cli {
 
 /// Prints the report, and writes each --out. Throws input_error if either is to be JUnit XML.
-exit_code report_changes(const std::vector<row_change>& changes, std::size_t runs, const gate_options& given);
+exit_code report_changes(const history& found, const gate_options& given);
 
 }  // namespace clgauge::cli

@@ -9,6 +9,17 @@ std::string markdown_text(std::string_view text);
 /// The first line is the heading.
 std::string markdown_table(const std::vector<cells>& lines);
 
-std::string xml_text(std::string_view text);
+struct junit_case {
+  std::string name, text;
+  bool failed = false;
+  bool skipped = false;  ///< unless it failed
+};
+
+struct junit_suite {
+  std::string name, text;
+  std::vector<junit_case> cases;
+};
+
+std::string junit_xml(const std::vector<junit_suite>& suites);
 
 }  // namespace clgauge::cli

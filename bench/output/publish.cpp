@@ -5,7 +5,6 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/platform/files.hpp"
-#include "clgauge/results/store.hpp"
 
 namespace clgauge::cli {
 namespace {
@@ -22,10 +21,10 @@ report_format format_of(const std::filesystem::path& path) {
 
 }  // namespace
 
-void require_report_files(const gate_options& given, const std::vector<std::string>& inputs) {
+void require_report_files(const gate_options& given, const std::vector<std::filesystem::path>& inputs) {
   for (const auto& path : given.out) {
     format_of(path);
-    for (const auto& input : inputs) require_not_an_input("--out", path, result_files_in(input));
+    require_not_an_input("--out", path, inputs);
     require_writable(path);
   }
 }

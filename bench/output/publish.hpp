@@ -8,9 +8,8 @@
 
 namespace clgauge::cli {
 
-/// Throws input_error if an --out has no known format, cannot be written, or is one of the result files that `inputs`
-/// stand for.
-void require_report_files(const gate_options& given, const std::vector<std::string>& inputs = {});
+/// Throws input_error if an --out has no known format, cannot be written, or is one of `inputs`.
+void require_report_files(const gate_options& given, const std::vector<std::filesystem::path>& inputs = {});
 
 exit_code publish(const gate_options& given, const std::function<std::string(report_format)>& render);
 

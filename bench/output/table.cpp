@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
@@ -64,18 +65,19 @@ std::string uncertainty_of(const measurement& row) {
   return percent < 999.5 ? fmt::format("{:.{}f}%", percent, percent < 9.95 ? 1 : 0) : ">999%";
 }
 
-cells line_of(const measurement& row, footnotes& notes) {
-  const auto host = format_nanoseconds(row.host_time);
+cells line_of(const measurement& row, const std::string& unit, footnotes& notes) {
+  const auto time = [&](double nanoseconds) {
+    if (unit.empty()) return format_nanoseconds(nanoseconds);
+    const double value = nanoseconds / nanoseconds_in(unit);
+    return fmt::format("{:.{}f} {}", value, static_cast<int>(std::clamp(2 - std::floor(std::log10(value)), 0.0, 12.0)),
+                       unit);
+  };
+  const auto host = time(row.host_time);
   if (row.negligible())
-    return {row.name,
-            "<" + format_nanoseconds(row.shortest_meaningful()),
-            host,
-            "",
-            rate_of(row, row.host_time),
-            "",
+    return {row.name,           "<" + time(row.shortest_meaningful()), host, "", rate_of(row, row.host_time), "",
             remarks(row, notes)};
   return {row.name,
-          row.event_time ? format_nanoseconds(*row.event_time) : "-",
+          row.event_time ? time(*row.event_time) : "-",
           host,
           rate_of(row, row.real_time()),
           rate_of(row, row.host_time),
@@ -120,12 +122,12 @@ std::string rate_of(const measurement& row, double nanoseconds) {
   return row.flops > 0 ? rate(row.flops, "FLOP/s") : rate(row.ops, "OP/s");
 }
 
-std::string console_table(const run_result& run) {
+std::string console_table(const run_result& run, const std::string& time_unit) {
   std::vector<cells> lines{{"row", "event", "host", "rate", "host rate", "±", "notes"}};
   footnotes notes;
   std::string rankings;
   for (const auto& row : run.rows) {
-    lines.push_back(line_of(row, notes));
+    lines.push_back(line_of(row, time_unit, notes));
     rankings += ranking_of(row);
   }
   auto text = heading(run.device) + "\n\n";
@@ -148,7 +150,9 @@ std::string unmeasured_list(const std::vector<unmeasured_row>& rows) {
   return text;
 }
 
-std::string csv_table(const run_result& run, bool with_header) {
+std::string csv_table(const run_result& run, const std::string& time_unit, bool with_header) {
+  const auto unit = time_unit.empty() ? "ns" : time_unit;
+  const double scale = nanoseconds_in(unit);
   std::string text;
   if (with_header) {
     text =
@@ -158,9 +162,9 @@ std::string csv_table(const run_result& run, bool with_header) {
   const auto device = csv_text(run.device.address() + " " + run.device.name);
   for (const auto& row : run.rows) {
     const auto rate = [&](double amount) { return amount > 0 ? fmt::format("{:.6g}", row.per_second(amount)) : ""; };
-    text += fmt::format("{},{},{:.6g},{:.6g},ns,{},{},{},,,{},{:.6g},{}\n", csv_text(row.name), row.iterations,
-                        row.real_time(), row.cpu_time, rate(row.bytes), rate(row.flops + row.ops), csv_text(row.label),
-                        row.event_timed ? "event" : "host", row.host_time, device);
+    text += fmt::format("{},{},{:.6g},{:.6g},{},{},{},{},,,{},{:.6g},{}\n", csv_text(row.name), row.iterations,
+                        row.real_time() / scale, row.cpu_time / scale, unit, rate(row.bytes), rate(row.flops + row.ops),
+                        csv_text(row.label), row.event_timed ? "event" : "host", row.host_time / scale, device);
   }
   for (const auto& row : run.unmeasured)
     text += fmt::format("{},,,,,,,,true,{},,,{}\n", csv_text(row.name),

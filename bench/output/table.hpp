@@ -13,11 +13,12 @@ std::string heading(const device_info& device);
 /// Bytes a second, or operations if the row is bound by them; empty if it declares neither.
 std::string rate_of(const measurement& row, double nanoseconds);
 
-std::string console_table(const run_result& run);
+/// Without a unit, each time gets the one that fits it.
+std::string console_table(const run_result& run, const std::string& time_unit);
 
 /// The rows that have no figure, with their reasons. Rows that share a reason share a paragraph.
 std::string unmeasured_list(const std::vector<unmeasured_row>& rows);
 
-std::string csv_table(const run_result& run, bool with_header);
+std::string csv_table(const run_result& run, const std::string& time_unit, bool with_header);
 
 }  // namespace clgauge::cli

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 
 #include "clgauge/base/error.hpp"
-#include "clgauge/base/pattern.hpp"
 
 namespace clgauge::cli {
 
 ab_participant ab_participant::of(std::string_view option, const std::string& command, const options& given,
                                   const stop_signals& signals) {
-  const row_filter wanted(given.filter);
   launcher how(given, signals);
   how.command = {"sh", "-c", command};
   try {
@@ -21,8 +19,7 @@ ab_participant ab_participant::of(std::string_view option, const std::string& co
       throw input_error(fmt::format("it selects {} devices; choose one with --device", targets.size()));
     worker_pool workers(how, targets.front(), asked.catalog);
     workers.add_spare(std::move(found.finder));
-    wanted.apply(asked.rows, &scheduled_row::name);
-    return {std::move(asked.rows), std::move(workers)};
+    return {std::move(asked.rows), asked.built_in, std::move(workers)};
   } catch (const process_lost& lost) {
     throw input_error(fmt::format("{}: '{}' did not start a working clgauge: {}", option, command, lost.what()));
   } catch (const std::runtime_error& error) {

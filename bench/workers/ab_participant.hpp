@@ -12,6 +12,7 @@ struct ab_participant {
                            const stop_signals& signals);
 
   std::vector<scheduled_row> rows;
+  bool built_in = true;
   worker_pool workers;
 };
 

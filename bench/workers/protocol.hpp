@@ -13,15 +13,15 @@
 
 namespace clgauge {
 
-inline constexpr int protocol_version = 2;
+inline constexpr int protocol_version = 3;
 
 CLGAUGE_JSON(platform_info, name, version, devices, problem)
 CLGAUGE_JSON(device_traits, fault, clock_fault, transfer_clock_fault, tick, roundtrip, steps_per_second, zero_copy,
              runs_in_caller)
-CLGAUGE_JSON(row_request, name, stage, show, exhaustive, pinned, preferred, incumbent, challenger, budget, min_time,
-             min_samples, more_checks, keep_samples)
+CLGAUGE_JSON(row_request, name, stage, show, exhaustive, pinned, preferred, incumbent, challenger, rival, warm_up,
+             min_time, min_samples, more_checks, keep_samples)
 CLGAUGE_JSON(row_outcome, measured, unmeasured, bad_input, shown, longest_launch, visit_time)
-CLGAUGE_JSON(scheduled_row, name, family, kernel, size, ceiling, default_size)
+CLGAUGE_JSON(scheduled_row, name, family, kernel, size, ceiling, default_size, tuned)
 CLGAUGE_JSON(digest, low, high)
 
 }  // namespace clgauge

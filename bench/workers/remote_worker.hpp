@@ -26,6 +26,7 @@ struct greeting {
   std::string device;
   std::string catalog;
   std::vector<scheduled_row> rows;
+  bool built_in = true;
 };
 
 class remote_worker {

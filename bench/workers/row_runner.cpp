@@ -38,27 +38,19 @@ void row_runner::require_feasible(const row& subject) const {
   }
 }
 
-void row_runner::open(const row& subject, const row_request& request) {
-  held_.reset();
-  if (!tools_.traits.fault.empty()) throw std::runtime_error(tools_.traits.fault);
-  choice_ = request.pinned ? tuner::choice{*request.pinned, std::nullopt} : tuner_.choose(subject, request);
-  announce_(to_string(choice_.chosen));
-  bench_.cache.take_used_keys();
-  held_.emplace(tools_, subject, choice_.chosen);
-}
-
-row_outcome row_runner::advance(const row& subject, const row_request& request) {
-  using step = row_request::step;
-  if (request.stage == step::take_turn) return {held_.value().take_turn(seconds(request.budget))};
-  if (request.stage == step::revisit &&
+row_outcome row_runner::visit(const row& subject, const row_request& request) {
+  if (request.stage == row_request::step::revisit &&
       !(buffers_.contains(request.name) && bench_.cache.has_all(buffers_[request.name])))
     return {};
-  if (request.stage != step::close) open(subject, request);
-  if (request.stage == step::hold) return {measurement{.name = subject.name(), .chosen = choice_.chosen}};
+  if (!tools_.traits.fault.empty()) throw std::runtime_error(tools_.traits.fault);
+  const auto choice = request.pinned ? tuner::choice{*request.pinned, std::nullopt} : tuner_.choose(subject, request);
+  announce_(to_string(choice.chosen));
+  bench_.cache.take_used_keys();
+  auto& checked = visited_.emplace(tools_, subject, choice.chosen);
   const auto start = host_clock::now();
-  auto row = request.stage == step::close ? held_.value().close() : held_.value().measure(request);
-  held_.reset();
-  row.tuning = choice_.report;
+  auto row = checked.measure(request);
+  visited_.reset();
+  row.tuning = choice.report;
   buffers_[request.name] = bench_.cache.take_used_keys();
   if (!subject.tuned && row.summary == statistic::lower_quartile) tuner_.note_plain(subject, row.real_time() * 1e-9);
   // The opening check is left out, since the first one builds and computes references. It adds about half.
@@ -98,7 +90,7 @@ row_outcome row_runner::attempt(const row& subject, const row_request& request) 
   try {
     require_feasible(subject);
     bench_.longest_launch = {};
-    auto outcome = request.stage == row_request::step::check ? check(subject, request) : advance(subject, request);
+    auto outcome = request.stage == row_request::step::check ? check(subject, request) : visit(subject, request);
     if (outcome.measured && !request.keep_samples) outcome.measured->samples.clear();
     outcome.longest_launch = bench_.longest_launch.count();
     return outcome;
@@ -118,14 +110,13 @@ row_outcome row_runner::run(const row& subject, const row_request& request) {
       return attempt(subject, request);
     } catch (const out_of_memory&) {
       // What is in the cache for other rows may be all that stands in the way.
-      if (request.stage > row_request::step::hold) throw;
-      held_.reset();
+      visited_.reset();
       bench_.cache.clear();
       return attempt(subject, request);
     }
   } catch (const unsupported& error) {
     bench_.device.finish();
-    held_.reset();
+    visited_.reset();
     return without_result(subject.name(), status::unsupported, error.what());
   } catch (const wrong_result& error) {
     return without_result(subject.name(), status::wrong, error.what());

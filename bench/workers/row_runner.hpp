@@ -20,15 +20,14 @@ class row_runner {
   void require_feasible(const row& subject) const;
   row_outcome attempt(const row& subject, const row_request& request);
   row_outcome check(const row& subject, const row_request& request);
-  void open(const row& subject, const row_request& request);
-  row_outcome advance(const row& subject, const row_request& request);
+  row_outcome visit(const row& subject, const row_request& request);
 
   workbench& bench_;
   timing_tools tools_;
   std::function<void(const std::string&)> announce_;
   tuner tuner_;
-  tuner::choice choice_;
-  std::optional<row_measurement> held_;
+  /// It outlives an exception, since commands that use its memory may still be running.
+  std::optional<row_measurement> visited_;
   /// For each row that has been visited, the keys of its buffers in the cache.
   std::map<std::string, std::set<std::string>> buffers_;
 };

@@ -15,6 +15,7 @@ struct scheduled_row {
   std::size_t size = 0;
   bool ceiling = false;
   bool default_size = false;
+  bool tuned = false;
 };
 
 std::vector<scheduled_row> schedule_of(const std::vector<row>& rows);

@@ -39,10 +39,15 @@ const device_info& scheduler::device(std::size_t participant) const {
 }
 
 std::optional<worker_failure> scheduler::given_up() const {
-  for (const auto& each : participants_) {
-    if (each.losses >= most_losses) return each.last_loss;
+  for (std::size_t at = 0; at < participants_.size(); ++at) {
+    if (auto loss = given_up(at)) return loss;
   }
   return std::nullopt;
+}
+
+std::optional<worker_failure> scheduler::given_up(std::size_t participant) const {
+  const auto& state = participants_.at(participant);
+  return state.losses >= most_losses ? std::optional(state.last_loss) : std::nullopt;
 }
 
 // Rows of one size share their arrays, and the small sizes tell how long the large ones would take.
@@ -125,12 +130,11 @@ row_outcome scheduler::ask(std::size_t row, std::size_t participant, row_request
   auto& state = participants_.at(participant);
   const bool revisit = request.stage == row_request::step::revisit;
   if (state.ended[row] || given_up() || (revisit && !state.workers.has_worker())) return {};
-  request.name = subject.name;
+  if (request.name.empty()) request.name = subject.name;
   const auto start = host_clock::now();
-  const auto refused = request.stage > row_request::step::hold ? std::nullopt : refusal(subject, state);
+  const auto refused = refusal(subject, state);
   auto outcome = refused ? *refused : attempt(subject, state, request);
-  if (!revisit && request.stage != row_request::step::take_turn)
-    spdlog::debug("{} took {}", printable(subject.name), format_time(since(start)));
+  if (!revisit) spdlog::debug("{} took {}", printable(subject.name), format_time(since(start)));
   review(subject, outcome);
   // Whatever went wrong may have damaged the worker's memory or its context.
   const bool rejected = outcome.measured && outcome.measured->tuning && !outcome.measured->tuning->rejected.empty();

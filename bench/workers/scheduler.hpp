@@ -18,17 +18,21 @@ class scheduler {
   /// Calls `take` for each row, from small to large and with the ceilings last, and tells it which share of the round's
   /// work comes before. Workers start when they are first asked.
   void run_round(const std::function<void(std::size_t row, double share)>& take);
+  /// Gets all participants ready now.
+  void start_workers();
   /// Dismisses the workers, so that the next round has fresh ones.
   void end_round();
 
   /// A worker that dies gives an outcome like any other. A row that has had one without a measurement is not tried
-  /// again, and its outcome is then empty. Only `interrupted` is thrown.
+  /// again, and its outcome is then empty. Only `interrupted` is thrown. The request needs a name only if the
+  /// participant has another for the row.
   row_outcome ask(std::size_t row, std::size_t participant, row_request request);
 
   [[nodiscard]] const device_info& device(std::size_t participant) const;
   findings& found(std::size_t participant) { return participants_.at(participant).workers.found(); }
   /// The last failure of a participant that has been given up, which ends all rounds.
   [[nodiscard]] std::optional<worker_failure> given_up() const;
+  [[nodiscard]] std::optional<worker_failure> given_up(std::size_t participant) const;
 
   /// Sees each outcome as it comes, and may overrule it.
   std::function<void(const scheduled_row&, row_outcome&)> review = [](const scheduled_row&, row_outcome&) {};
@@ -45,7 +49,6 @@ class scheduler {
     std::map<std::string, std::map<std::size_t, double>> longest_launches;  ///< by kernel and size
   };
 
-  void start_workers();
   static std::optional<row_outcome> refusal(const scheduled_row& subject, participant_state& state);
   row_outcome attempt(const scheduled_row& subject, participant_state& state, const row_request& request);
 

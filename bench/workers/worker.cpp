@@ -47,6 +47,7 @@ class server {
     const auto rows = chosen_rows(given_);
     return {{"protocol", protocol_version},
             {"device", given_.device},
+            {"built_in", given_.catalog.built_in()},
             {"catalog", catalog_fingerprint(rows)},
             {"rows", schedule_of(rows)}};
   }

@@ -1,5 +1,6 @@
 # Copy to .github/workflows/ in a project that has kernel files under bench/. It fails a pull request that makes a
-# kernel slower or wrong. Set the repository variable CLGAUGE_URL to the git URL of clgauge.
+# kernel slower or wrong. Set the repository variable CLGAUGE_URL to the git URL of clgauge. A request that renames or
+# removes a kernel says so in .clgauge-gate.toml.
 name: performance
 
 on: pull_request
@@ -11,26 +12,25 @@ jobs:
   ab:
     runs-on: ubuntu-24.04
     steps:
+      # This is the request merged into its target, so the first parent differs from it by the request alone.
       - uses: actions/checkout@v4
         with:
-          path: new
-      - uses: actions/checkout@v4
-        with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: base
+          fetch-depth: 2
 
       - name: Build clgauge
         env:
           CLGAUGE_URL: ${{ vars.CLGAUGE_URL }}
         run: |
-          git clone --depth 1 "$CLGAUGE_URL" clgauge
-          clgauge/scripts/quickstart --filter dispatch/launch
+          git clone --depth 1 "$CLGAUGE_URL" "$RUNNER_TEMP/clgauge"
+          "$RUNNER_TEMP/clgauge/scripts/quickstart" --filter dispatch/launch
 
       - name: Measure both sides in alternation
         run: |
-          clgauge/build/clgauge ab --budget 60 --out verdicts.md --out verdicts.xml \
-            --base 'clgauge/build/clgauge --kernel base/bench/*.toml' \
-            --new 'clgauge/build/clgauge --kernel new/bench/*.toml'
+          git worktree add --detach "$RUNNER_TEMP/base" HEAD^1
+          export PATH="$RUNNER_TEMP/clgauge/build:$PATH"
+          clgauge ab --budget 60 --allow-no-base --out verdicts.md --out verdicts.xml \
+            --base 'cd "$RUNNER_TEMP/base" && clgauge --kernel bench/*.toml' \
+            --new 'clgauge --kernel bench/*.toml'
 
       - name: Show the verdicts
         if: ${{ !cancelled() && hashFiles('verdicts.md') != '' }}

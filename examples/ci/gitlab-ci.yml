@@ -1,5 +1,5 @@
 # For .gitlab-ci.yml in a project that has kernel files under bench/. Set the variable CLGAUGE_URL to the git URL of
-# clgauge.
+# clgauge. A request that renames or removes a kernel says so in .clgauge-gate.toml.
 performance:
   image: debian:12
   rules:
@@ -9,10 +9,10 @@ performance:
     - git clone --depth 1 "$CLGAUGE_URL" /tmp/clgauge
     - /tmp/clgauge/scripts/quickstart --filter dispatch/launch
     - git fetch --depth 1 origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
-    - git worktree add /tmp/base FETCH_HEAD
+    - git worktree add --detach /tmp/base FETCH_HEAD
     - >
-      /tmp/clgauge/build/clgauge ab --budget 60 --out verdicts.xml
-      --base '/tmp/clgauge/build/clgauge --kernel /tmp/base/bench/*.toml'
+      /tmp/clgauge/build/clgauge ab --budget 60 --allow-no-base --out verdicts.xml
+      --base 'cd /tmp/base && /tmp/clgauge/build/clgauge --kernel bench/*.toml'
       --new '/tmp/clgauge/build/clgauge --kernel bench/*.toml'
   artifacts:
     when: always

@@ -3,7 +3,7 @@
 from typing import Iterable, Optional
 
 from .formats import format_rate, format_speedup, format_time
-from .results import Row
+from .results import UNCHECKED, Row
 
 METRICS = ["rate", "time", "host_time", "bytes", "flops"]
 MARKS = {
@@ -40,6 +40,8 @@ def legend(rows: Iterable[Optional[Row]]) -> list[str]:
     measured = [row for row in rows if row and row.ok]
     used = {mark for row in measured for mark in _marks(row)}
     notes = [f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in used]
+    if any(row.method == UNCHECKED for row in measured):
+        notes.append("unchecked: from a plain Google Benchmark file; neither the work nor the clock was checked")
     if len({row.method for row in measured}) > 1:
         notes.append("† the files were timed by different methods, so a ratio between them is of the hosts' times")
     return notes

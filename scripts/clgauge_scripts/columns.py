@@ -94,7 +94,8 @@ def _titles(groups: list[list[Run]]) -> list[str]:
         for title, word in zip(titles, words):
             seen[title].add(word)
         titles = [f"{title}, {word}" if word and len(seen[title]) > 1 else title for title, word in zip(titles, words)]
-    return [title + _remark(runs) for title, runs in zip(titles, groups)]
+    marks = {True: "", False: " (unchecked)"}
+    return [title + _remark(runs) + marks[runs[0].checked] for title, runs in zip(titles, groups)]
 
 
 def arrange(runs: list[Run], each: bool, apart: Collection[Run] = ()) -> list[Column]:

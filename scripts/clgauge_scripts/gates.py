@@ -1,6 +1,7 @@
 """What `clgauge ab`, `compare` and `history` decided, from their JSON. Times are in nanoseconds."""
 
 import math
+from collections import defaultdict
 from typing import Any, NamedTuple, Optional
 
 from .results import Run, positive, require_format
@@ -34,7 +35,8 @@ class Comparison(NamedTuple):
 
 class Gate(NamedTuple):
     file: str
-    passed: bool
+    outcome: str  # passed, failed or undecided
+    summary: str
     comparisons: list[Comparison]
 
 
@@ -57,9 +59,21 @@ class Change(NamedTuple):
         return abs(math.log(self.ratio))
 
 
-def device_key(run: Run) -> str:
-    """What a history calls the run's device."""
-    return f"{run.model.name} #{run.device_index}" if run.device_index else run.model.name
+def device_series(runs: list[Run]) -> dict[str, list[Run]]:
+    """Oldest first, under the names that a history gives them. Drivers that take turns are kept apart."""
+    devices = defaultdict(list)
+    for run in sorted(runs, key=lambda run: run.date):
+        devices[run.model.name, run.device_index, run.model.platform].append(run)
+    series = defaultdict(list)
+    for (name, index, platform), own in devices.items():
+        title = f"{name} #{index}" if index else name
+        if any(other[0] == name and other[2] != platform for other in devices):
+            title += f", {platform}"
+        drivers = [run.model.driver for run in own]
+        apart = sum(one != two for one, two in zip(drivers, drivers[1:])) > 2 * (len({*drivers}) - 1)
+        for run in own:
+            series[f"{title}, {run.model.driver}" if apart else title].append(run)
+    return dict(series)
 
 
 def _verdict(row: dict[str, Any]) -> Verdict:
@@ -86,7 +100,8 @@ def read_gate(file: str, document: dict[str, Any]) -> Gate:
         )
         for each in document["devices"]
     ]
-    return Gate(file, bool(document["passed"]), comparisons)
+    outcome = document.get("outcome", "passed" if document["passed"] else "failed")
+    return Gate(file, str(outcome), str(document.get("summary", "")), comparisons)
 
 
 def read_changes(document: dict[str, Any]) -> list[Change]:

@@ -1,12 +1,14 @@
 """Reads the files that a command names, and names the one that is at fault."""
 
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Iterable, Optional
 
 from .errors import InputError
 from .gates import Change, Gate, read_changes, read_gate
+from .google_benchmark import read_unchecked_run
 from .results import Run, read_run
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -20,11 +22,16 @@ class Inputs:
 
 
 def files_of(path: Path) -> list[Path]:
-    """A directory stands for the .json files in it or, if it has none, for all those below it."""
-    files = sorted([*path.glob("[!.]*.json")] or path.rglob("[!.]*.json")) if path.is_dir() else [path]
+    """A directory stands for the .json files in it and below it, but for hidden ones and folders called reference."""
+    if not path.is_dir():
+        return [path]
+    files = []
+    for folder, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if not name.startswith(".") and name.lower() != "reference"]
+        files += [Path(folder, name) for name in names if not name.startswith(".") and name.lower().endswith(".json")]
     if not files:
         raise InputError(f"{path} has no .json file")
-    return files
+    return sorted(files)
 
 
 def _document(path: Path) -> dict[str, Any]:
@@ -32,7 +39,8 @@ def _document(path: Path) -> dict[str, Any]:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise ValueError("it is over the limit of 256 MiB")
-    document = json.loads(data)
+    # Google Benchmark writes that, and Python reads only NaN.
+    document = json.loads(data.replace(b'": -NaN', b'": NaN'))
     return document if isinstance(document, dict) else {}
 
 
@@ -45,7 +53,7 @@ def _add(path: Path, inputs: Inputs) -> None:
     elif "clgauge" in document.get("context", {}):
         inputs.runs.append(read_run(path, document))
     else:
-        raise ValueError("it is not a clgauge result file")
+        inputs.runs.append(read_unchecked_run(path, document))
 
 
 def load(paths: Iterable[Path]) -> Inputs:

@@ -1,13 +1,14 @@
-"""Result files: the only Python that knows their format. Times are in nanoseconds."""
+"""Result files, and the rows and runs that they hold. Times are in nanoseconds."""
 
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Mapping, NamedTuple, Optional
+from typing import Any, Callable, Iterator, Mapping, NamedTuple, Optional
 
 from .names import parse
 
 NEWEST_FORMAT = 1
+UNCHECKED = 0  # the timing method of a plain Google Benchmark file
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 FAULTS = ("wrong", "failed", "crashed", "timed_out")
 
@@ -85,6 +86,10 @@ class Run:
     rows: dict[str, Row]
 
     @property
+    def checked(self) -> bool:
+        return self.model.method != UNCHECKED
+
+    @property
     def address(self) -> str:
         return f"{self.platform_index}:{self.device_index}"
 
@@ -147,6 +152,13 @@ def _unmeasured(entry: dict[str, Any]) -> Row:
     return row
 
 
+def _whole_rows(entries: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Among a row's repetitions and aggregates, the median holds it whole."""
+    for entry in entries:
+        if "repetition_index" not in entry and entry.get("aggregate_name", "median") == "median":
+            yield {**entry, "name": entry["run_name"]} if "aggregate_name" in entry else entry
+
+
 def read_run(path: Path, document: dict[str, Any]) -> Run:
     context = document["context"]
     own, device = context["clgauge"], context["device"]
@@ -154,7 +166,7 @@ def read_run(path: Path, document: dict[str, Any]) -> Run:
     rows: dict[str, Row] = {}
     method = int(own.get("method", 1))
     readers: list[Callable[[dict[str, Any]], Row]] = [partial(_measured, method=method), _unmeasured]
-    for entries, read in zip((document["benchmarks"], document.get("unmeasured", [])), readers):
+    for entries, read in zip((_whole_rows(document["benchmarks"]), document.get("unmeasured", [])), readers):
         for entry in entries:
             name = str(entry["name"])
             if name in rows:

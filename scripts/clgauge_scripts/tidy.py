@@ -33,7 +33,8 @@ def tidy_table(selection: Selection, names: list[str], metric: str) -> Iterator[
         for name in [name for name in names if name in run.rows]:
             row, parts = run.rows[name], parse(name)
             line = [*source, name, parts.kind, parts.subject, parts.way, str(parts.size or "")]
-            line += ["cold" if parts.cold else "warm", row.status, row.reason or row.clock_fault, row.timer, row.per]
+            status = "unchecked" if row.ok and not run.checked else row.status
+            line += ["cold" if parts.cold else "warm", status, row.reason or row.clock_fault, row.timer, row.per]
             line += [*_figures(row), str(row.unstable), str((run, name) in far)]
             if baseline:
                 line.append(str(speedup_of(row, baseline.rows.get(name), metric) or ""))

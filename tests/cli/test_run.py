@@ -2,17 +2,19 @@
 
 import csv
 import io
+import json
 import math
 import os
 import pty
 import re
+import statistics
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from support import PROGRAM, Result, clgauge, environment, measure
+from support import PROGRAM, SCHEMA, Result, clgauge, environment, measure
 
 ONE_ROW = ["--filter", "kernel/add/plain", "--sizes", "1K"]
 RECIPES = [
@@ -125,22 +127,52 @@ def test_google_benchmarks_flags():
         BENCHMARK_LIST_TESTS="true",
         BENCHMARK_OUT="leak",
     )
-    row = Result(done.stdout).rows["dispatch/launch"]
+    (row,) = [each for each in json.loads(done.stdout)["benchmarks"] if each["name"] == "dispatch/launch_median"]
     assert len(row["rounds"]) == 2 and row["iterations"] >= 6000
     (line,) = csv.DictReader(io.StringIO(Path("rows.csv").read_text()))
     assert float(line["real_time"]) == pytest.approx(row["real_time"], rel=1e-5)
     assert [path.name for path in Path().iterdir()] == ["rows.csv"]
 
 
-def test_compare_py_reads_the_files():
+def compare_py(*options):
     for name in "ab":
-        clgauge(*ONE_ROW, "--out", f"{name}.json")
-    done = subprocess.run(
-        [sys.executable, "/usr/share/benchmark/compare.py", "--no-color", "benchmarks", "a.json", "b.json"],
-        capture_output=True,
-        text=True,
+        clgauge(*ONE_ROW, *options, f"--benchmark_out={name}.json")
+    command = [sys.executable, "/usr/share/benchmark/compare.py", "--no-color", "benchmarks", "a.json", "b.json"]
+    return subprocess.check_output(command, text=True)
+
+
+def test_compare_py_reads_the_files_and_gets_its_u_test():
+    assert re.search(r"kernel/add/plain/1024 +[+-]\d", compare_py())
+    assert re.search(
+        r"1024_pvalue +[\d.]+ +[\d.]+ +U Test, Repetitions: 9 vs 9", compare_py("--benchmark_repetitions=9")
     )
-    assert re.search(r"kernel/add/plain/1024 +[+-]\d", done.stdout), done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("only_aggregates", [False, True])
+def test_repetitions_in_another_unit_are_read_back_whole(only_aggregates):
+    flags = ["--benchmark_time_unit=us", f"--benchmark_report_aggregates_only={str(only_aggregates).lower()}"]
+    table = clgauge(*ONE_ROW, "--benchmark_repetitions=3", *flags, "--out", "r.json").stdout
+    document = json.loads(Path("r.json").read_text())
+    SCHEMA.validate(document)
+    *repetitions, mean, median, deviation, _ = document["benchmarks"]
+    assert [each["real_time"] for each in repetitions] == ([] if only_aggregates else median["rounds"])
+    assert mean["real_time"] == pytest.approx(statistics.mean(median["rounds"]))
+    assert deviation["real_time"] == pytest.approx(statistics.stdev(median["rounds"]))
+    assert median["time_unit"] == "us" and re.search(r"1024 +[\d.]+ us +[\d.]+ us", table)
+    nanoseconds = median["work"]["bytes"] / median["bytes_per_second"] * 1e9
+    assert median["real_time"] * 1000 == pytest.approx(nanoseconds)
+    (line,) = csv.DictReader(clgauge("tabulate", "r.json", "--format", "tidy").stdout.splitlines())
+    verdicts = json.loads(clgauge("compare", "r.json", "r.json", "--format", "json", code=None).stdout)
+    (row,) = verdicts["devices"][0]["rows"]
+    assert line["name"] == row["name"] == "kernel/add/plain/1024"
+    assert float(line["time_ns"]) == pytest.approx(nanoseconds) and row["base_time"] == pytest.approx(
+        max(nanoseconds, 100)
+    )
+
+
+def test_a_warm_up_runs_but_is_not_sampled():
+    result = measure(*ONE_ROW, "--benchmark_min_warmup_time=1.5")
+    assert result.context["clgauge"]["duration"] > 1.5 and result.rows["kernel/add/plain/1024"]["iterations"] < 5000
 
 
 def test_progress_shows_only_on_a_terminal():

@@ -34,9 +34,6 @@ cl_int profiling_info(cl_event event, cl_profiling_info which, size_t size, void
   const cl_int error = next().clGetEventProfilingInfo(event, which, size, value, size_ret);
   if (error != CL_SUCCESS) return error;
   auto stamp = true_stamp(event, which);
-  if (const auto first = first_launches().find(event);
-      first != first_launches().end() && which != CL_PROFILING_COMMAND_END)
-    stamp = true_stamp(first->second, which);
   if (which == CL_PROFILING_COMMAND_END) stamp = false_end(event, true_stamp(event, CL_PROFILING_COMMAND_START), stamp);
   if (fires("zero_timestamps")) stamp = 0;
   if (fires("coarse_clock")) stamp -= stamp % 4'000'000;

@@ -58,11 +58,6 @@ bool is_victim(cl_kernel kernel) {
   return victim_name().empty() || victim_name() == name.data();
 }
 
-std::map<cl_event, cl_event>& first_launches() {
-  static std::map<cl_event, cl_event> events;
-  return events;
-}
-
 void crash() {
   // PoCL has a handler of its own, which would swallow the signal.
   std::signal(SIGSEGV, SIG_DFL);

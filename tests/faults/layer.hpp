@@ -8,7 +8,6 @@
 
 #include <cstddef>
 #include <cstring>
-#include <map>
 #include <string>
 #include <string_view>
 
@@ -25,9 +24,6 @@ std::size_t times_fired();
 
 bool is_victim(cl_kernel kernel);
 std::string victim_name();
-
-/// For each launch that was run twice, the event of its first run. Both events are kept for good.
-std::map<cl_event, cl_event>& first_launches();
 
 [[noreturn]] void crash();
 [[noreturn]] void hang();

@@ -84,15 +84,8 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   }
   std::vector<size_t> range(global, global + dimensions);
   if (fires("launches_half")) range[0] /= 2;
-  const auto run = [&](cl_event* done) {
-    return next().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, range.data(), local, waits, wait_list,
-                                         done);
-  };
-  // No fault, but real extra work for one row of a default run: the plain kernel at 4M runs twice within its event.
-  cl_event first = nullptr;
-  if (fires("runs_twice", global[0] == 4 << 20 && local == nullptr && event != nullptr)) run(&first);
-  const cl_int error = run(event);
-  if (first != nullptr && next().clRetainEvent(*event) == CL_SUCCESS) first_launches()[*event] = first;
+  const cl_int error =
+      next().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, range.data(), local, waits, wait_list, event);
   if (fires("launches_wait")) next().clFinish(queue);
   damage(queue, kernel, global[0], launches);
   return error;

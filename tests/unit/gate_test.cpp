@@ -1,9 +1,13 @@
 // Verdicts and change points, on seeded synthetic series.
+#include <array>
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "clgauge/analysis/change_points.hpp"
-#include "clgauge/analysis/verdict.hpp"
+#include "clgauge/analysis/pairs.hpp"
+#include "clgauge/analysis/stored_runs.hpp"
+#include "clgauge/results/gate_rules.hpp"
 #include "support.hpp"
 
 namespace clgauge {
@@ -17,12 +21,16 @@ std::vector<double> series(std::mt19937& random, std::size_t count, std::size_t 
   return times;
 }
 
+estimate alone(std::vector<double> log_ratios) {
+  return from_pairs(std::vector<paired_ratios>{{std::move(log_ratios)}})[0];
+}
+
 TEST(Verdict, MatchesSciPy) {
   // scipy.stats.t.isf(tail, freedom)
   EXPECT_NEAR(t_quantile(7, 0.000625), 5.2021888396, 1e-7);
   EXPECT_NEAR(t_quantile(13, 1e-4), 5.1105788976, 1e-7);
   // numpy.exp(scipy.stats.ttest_1samp(ratios, 0).confidence_interval(0.99))
-  const auto found = judge(from_pairs(std::vector{0.10, 0.08, 0.13, 0.09, 0.11, 0.07}), 0.05, 0.005);
+  const auto found = judge(alone({0.10, 0.08, 0.13, 0.09, 0.11, 0.07}), 0.05, 0.005);
   EXPECT_NEAR(found.range.low, 1.0630121275, 1e-8);
   EXPECT_NEAR(found.range.high, 1.1413671808, 1e-8);
 }
@@ -37,7 +45,7 @@ TEST(Verdict, NeedsBothASizeAndACertainty) {
   EXPECT_TRUE(verdict_on(0.1, 0.01).settled);
   EXPECT_FALSE(verdict_on(0.06, 0.01).settled);
   EXPECT_NEAR(verdict_on(0, 0.1).data_needed, 16, 0.5);
-  EXPECT_EQ(judge(from_pairs(std::vector{3.0}), 0.05, 0.025).kind, verdict::inconclusive);
+  EXPECT_EQ(judge(alone({3.0}), 0.05, 0.025).kind, verdict::inconclusive);
 }
 
 TEST(Verdict, LookingAfterEveryPairAddsNoFalseAlarms) {
@@ -49,27 +57,108 @@ TEST(Verdict, LookingAfterEveryPairAddsNoFalseAlarms) {
     while (ratios.size() < 20) {
       ratios.push_back(std::normal_distribution(0.0, 0.5)(random));
       const double share = share_of_look(ratios.size(), ratios.size() == 20);
-      alarm = alarm || (share > 0 && judge(from_pairs(ratios), 1e-9, 0.05 * share).kind == verdict::slower);
+      alarm = alarm || (share > 0 && judge(alone(ratios), 1e-9, 0.05 * share).kind == verdict::slower);
     }
     alarms += alarm ? 1 : 0;
   }
   EXPECT_THAT(alarms, AllOf(testing::Gt(5), testing::Le(36)));
 }
 
-TEST(Verdict, ABaselineOfSeveralRunsTeachesTheDrift) {
-  const auto run_at = [](double time) { return std::vector{time, time * 1.001, time * 0.999}; };
-  const auto verdict_on = [&](const runs_of_rounds& base) {
-    return judge(from_runs(base, {run_at(1.3)}, 0.01), 0.05, 0.001).kind;
-  };
-  EXPECT_EQ(verdict_on({run_at(1), run_at(1.01), run_at(0.99), run_at(1)}), verdict::slower);
-  EXPECT_EQ(verdict_on({run_at(1), run_at(1.25), run_at(0.8), run_at(1)}), verdict::inconclusive);
+TEST(Pairs, RowsThatScatterUnalikeRaiseFewFalseAlarms) {
+  std::mt19937 random(12);
+  for (const std::size_t pairs : {3, 5, 12}) {
+    int alarms = 0;
+    for (int gate = 0; gate < 100; ++gate) {
+      std::vector<paired_ratios> rows(40);
+      for (auto& row : rows) {
+        const double deviation = std::lognormal_distribution(-2.5, 0.5)(random);
+        row.log_ratios.resize(pairs);
+        std::ranges::generate(row.log_ratios, [&] { return std::normal_distribution(0.0, deviation)(random); });
+      }
+      alarms += std::ranges::any_of(
+                    from_pairs(rows),
+                    [](const estimate& found) { return judge(found, 0.05, 0.005 / 40).kind == verdict::slower; })
+                    ? 1
+                    : 0;
+    }
+    EXPECT_LE(alarms, 2) << pairs;
+  }
 }
 
-TEST(Verdict, AShiftOfAllRowsIsNotTakenForDrift) {
+TEST(Pairs, OneDisturbedPairHidesNoChange) {
+  EXPECT_EQ(judge(alone({0.2, 0.21, 0.19, 0.2, -1.5, 0.22, 0.18, 0.2}), 0.05, 0.001).kind, verdict::slower);
+}
+
+TEST(Pairs, ARowThatLooksChangedComesFirstAndThenTheCheapOnes) {
+  const std::vector<open_row> rows{{{0, 0.05}, 0.05, 4, 1}, {{0, 0.05}, 0.05, 4, 0.01}, {{0.3, 0.05}, 0.05, 4, 1}};
+  EXPECT_THAT(worth_another_pair(rows, 1.005), testing::ElementsAre(2, 1));
+}
+
+std::vector<double> run_at(double time, double scatter = 0.003) {
+  return {time, time * (1 + scatter), time / (1 + scatter)};
+}
+
+verdict verdict_on(const std::vector<stored_row>& rows, std::size_t at = 0) {
+  return judge(from_runs(rows)[at], 0.05, 1e-4).kind;
+}
+
+TEST(StoredRuns, ABaselineOfSeveralRunsTeachesTheDrift) {
+  EXPECT_EQ(verdict_on({{{run_at(1), run_at(1.01), run_at(0.99), run_at(1)}, {run_at(1.3)}}}), verdict::slower);
+  EXPECT_EQ(verdict_on({{{run_at(1), run_at(1.25), run_at(0.8), run_at(1)}, {run_at(1.3)}}}), verdict::inconclusive);
+}
+
+TEST(StoredRuns, NoChangeOfOtherRowsMovesARowsError) {
   std::mt19937 random(8);
-  std::vector<double> moves(400);
-  std::ranges::generate(moves, [&] { return std::normal_distribution(0.7, 0.02 * std::sqrt(2))(random); });
-  EXPECT_NEAR(drift_across_rows(moves), 0.02, 0.003);
+  std::vector<stored_row> rows(50);
+  for (auto& row : rows) row = {{series(random, 3, 0, 1)}, {series(random, 3, 0, 1)}};
+  const auto before = from_runs(rows);
+  for (auto& row : rows) {
+    const double factor = random() % 2 == 0 ? 1 : std::lognormal_distribution(2.0, 2.0)(random);
+    for (auto& time : row.changed[0]) time *= factor;
+  }
+  const auto after = from_runs(rows);
+  for (std::size_t at = 0; at < rows.size(); ++at)
+    EXPECT_NEAR(after[at].standard_error, before[at].standard_error, 1e-9);
+}
+
+TEST(StoredRuns, ASteadyRowIsNotJudgedByNoisyOnes) {
+  std::vector<stored_row> rows(50, {{run_at(1, 0.5)}, {run_at(1.1, 0.5)}});
+  rows[25] = {{run_at(1)}, {run_at(1.1)}};
+  EXPECT_EQ(verdict_on(rows, 25), verdict::slower);
+  EXPECT_EQ(verdict_on(rows, 24), verdict::inconclusive);
+}
+
+TEST(StoredRuns, TheHostsMemoryMayChangeItsLevelBetweenTwoSteadyRuns) {
+  EXPECT_EQ(verdict_on({{{run_at(1)}, {run_at(1.7)}, exposure::memory}}), verdict::inconclusive);
+  EXPECT_EQ(verdict_on({{{run_at(1)}, {run_at(2)}, exposure::memory}}), verdict::slower);
+  EXPECT_EQ(verdict_on({{std::vector(5, run_at(1)), {run_at(1.3)}, exposure::memory}}), verdict::slower);
+}
+
+TEST(GateRules, EachRowOfTheNewSideIsMatchedOnceWhateverTheRenames) {
+  std::mt19937 random(13);
+  const auto word = [&] { return std::string(1, static_cast<char>('a' + random() % 5)); };
+  for (int attempt = 0; attempt < 300; ++attempt) {
+    std::array<std::set<std::string>, 2> sides;
+    for (int row = 0; row < 8; ++row) sides.at(row % 2).insert("kernel/" + word() + "/plain/1");
+    gate_rules rules;
+    for (int rule = 0; rule < 3; ++rule) rules.renames.push_back({word(), word(), true});
+    std::multiset<std::string> matched;
+    for (const auto& each :
+         rules.match({sides[0].begin(), sides[0].end()}, {sides[1].begin(), sides[1].end()}, row_filter(""))) {
+      if (each.changed) matched.insert(*each.changed);
+      EXPECT_TRUE(!each.base || sides[0].contains(*each.base));
+    }
+    EXPECT_THAT(matched, testing::ElementsAreArray(sides[1]));
+  }
+}
+
+TEST(ChangePoints, FindEachStepOfALongSeries) {
+  std::mt19937 random(14);
+  auto times = series(random, 50'000, 30'000, 1.2);
+  for (std::size_t at = 10'000; at < 10'010; ++at) times[at] *= 2;
+  std::vector<std::size_t> found;
+  for (const auto& change : find_change_points(times, 0.05)) found.push_back(change.index);
+  EXPECT_THAT(found, testing::ElementsAre(10'000, 10'010, 30'000));
 }
 
 TEST(ChangePoints, FindAStepOfTenPercentWithinTwoRuns) {

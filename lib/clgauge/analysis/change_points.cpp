@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "clgauge/analysis/intervals.hpp"
 
@@ -17,23 +18,48 @@ double noise_of(std::span<const double> values) {
   return std::max(median(steps) / 0.954, 1e-4);
 }
 
-/// The bounds of the levels that fit best, at a price for each: optimal partitioning, with PELT's pruning.
+/// Of all the means that the last level could have, those for which it had best begin at `begin`.
+struct piece {
+  double low, high;
+  std::size_t begin;
+};
+
+/// The bounds of the levels that fit best, at a price for each: optimal partitioning. A beginning is dropped once it is
+/// the best for no mean. That functional pruning keeps few of them even in a flat series, where PELT's keeps all.
 std::vector<std::size_t> partition(std::span<const double> values) {
   const auto count = values.size();
   const double price = 2 * std::log(static_cast<double>(count)) * std::pow(noise_of(values), 2);
-  std::vector<double> sums(count + 1), costs(count + 1, HUGE_VAL);
+  // The sum of squares is the same for every partition, and is left out of the costs.
+  std::vector<double> sums(count + 1), costs(count + 1);
   for (std::size_t at = 0; at < count; ++at) sums[at + 1] = sums[at] + values[at] - values[0];
-  std::vector<std::size_t> begins(count + 1), candidates;
-  costs[0] = 0;
-  for (auto end = shortest_level; end <= count; ++end) {
-    // The sum of squares is the same for every partition, and is left out.
-    const auto cost_from = [&](std::size_t begin) {
-      return costs[begin] - std::pow(sums[end] - sums[begin], 2) / static_cast<double>(end - begin);
+  const auto mean = [&](std::size_t begin, std::size_t end) {
+    return (sums[end] - sums[begin]) / static_cast<double>(end - begin);
+  };
+  const auto cost = [&](std::size_t begin, std::size_t end) {
+    return costs[begin] - mean(begin, end) * (sums[end] - sums[begin]);
+  };
+  std::vector<piece> pieces{{-HUGE_VAL, HUGE_VAL, 0}};
+  const auto admit = [&](std::size_t begin) {
+    const auto add = [&](double low, double high, std::size_t best) {
+      if (low >= high) return;
+      (!pieces.empty() && pieces.back().begin == best ? pieces.back() : pieces.emplace_back(piece{low, 0, best})).high =
+          high;
     };
-    candidates.push_back(end - shortest_level);
-    begins[end] = std::ranges::min(candidates, {}, cost_from);
-    costs[end] = cost_from(begins[end]) + price;
-    std::erase_if(candidates, [&](std::size_t begin) { return cost_from(begin) > costs[end] + price; });
+    for (const auto& old : std::exchange(pieces, {})) {
+      const double lead = std::max(costs[begin] - cost(old.begin, begin), 0.0);
+      const double reach = std::sqrt(lead / static_cast<double>(begin - old.begin));
+      const double low = std::clamp(mean(old.begin, begin) - reach, old.low, old.high);
+      const double high = std::clamp(mean(old.begin, begin) + reach, old.low, old.high);
+      add(old.low, low, begin);
+      add(low, high, old.begin);
+      add(high, old.high, begin);
+    }
+  };
+  std::vector<std::size_t> begins(count + 1);
+  for (auto end = shortest_level; end <= count; ++end) {
+    if (end >= 2 * shortest_level) admit(end - shortest_level);
+    begins[end] = std::ranges::min(pieces, {}, [&](const piece& each) { return cost(each.begin, end); }).begin;
+    costs[end] = cost(begins[end], end) + price;
   }
   std::vector<std::size_t> bounds{count};
   while (bounds.back() > 0) bounds.push_back(begins[bounds.back()]);

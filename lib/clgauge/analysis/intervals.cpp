@@ -4,6 +4,7 @@
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <stdexcept>
 
 namespace clgauge {
 namespace {
@@ -18,10 +19,12 @@ constexpr double least_reach = 0.002;
 }  // namespace
 
 double quantile(std::vector<double> values, double share) {
-  std::ranges::sort(values);
+  if (values.empty()) throw std::logic_error("there is no value to take a quantile of");
   const double place = share * static_cast<double>(values.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
-  return std::lerp(values.at(below), values[std::min(below + 1, values.size() - 1)], place - std::floor(place));
+  const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);
+  std::ranges::nth_element(values, below);
+  if (below + 1 == values.end()) return *below;
+  return std::lerp(*below, *std::min_element(below + 1, values.end()), place - std::floor(place));
 }
 
 double median(std::span<const double> values) { return quantile({values.begin(), values.end()}, 0.5); }

@@ -29,6 +29,8 @@ std::string format_rate(double per_second, std::string_view unit);
 std::string format_bytes(double bytes);
 /// "+4.2%" from 1.042, and "12x" from 12
 std::string format_change(double ratio);
+/// "1 row", "2 rows"
+std::string counted(std::size_t count, std::string_view noun);
 
 std::string lower_case(std::string_view text);
 std::string trimmed(std::string_view text);

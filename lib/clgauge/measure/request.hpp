@@ -14,9 +14,8 @@ inline constexpr std::size_t checks_of_own_kernels = 48;
 
 struct row_request {
   /// A row is visited, or only checked, in one request. A `revisit` is a visit that is declined unless this worker
-  /// still has the row's buffers. To alternate with another process a row is held, takes any number of turns, and is
-  /// closed.
-  enum class step { visit, revisit, check, hold, take_turn, close };
+  /// still has the row's buffers.
+  enum class step { visit, revisit, check };
 
   std::string name;
   step stage = step::visit;
@@ -27,7 +26,8 @@ struct row_request {
   std::optional<variant> incumbent;  ///< from the last run: kept unless another is clearly faster
   /// If set, a climb from the incumbent first tries only this one of its neighbours, counted round and round.
   std::optional<std::size_t> challenger;
-  double budget = 0;  ///< the seconds of a turn
+  std::optional<variant> rival;  ///< if set, the only one that is tried against the incumbent
+  double warm_up = 0;
   double min_time = 0;
   std::size_t min_samples = 1;
   /// The full checks that a quick launch of the user's own kernel gets beyond the usual two.
@@ -37,7 +37,7 @@ struct row_request {
 
 /// A revisit that was declined has neither a measurement nor a reason.
 struct row_outcome {
-  /// After a check or a hold it has no times.
+  /// After a check it has no times.
   std::optional<measurement> measured;
   std::optional<unmeasured_row> unmeasured;
   bool bad_input = false;  ///< the kernel file is at fault

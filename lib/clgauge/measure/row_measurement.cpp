@@ -24,6 +24,7 @@ void row_measurement::check_a_sample() {
 }
 
 measurement row_measurement::measure(const row_request& request) {
+  taker_.warm_up(seconds(request.warm_up));
   const bool has_floors = request.min_time > 0 || request.min_samples > 1;
   // Sampling ends with a sample that is checked in full. For slow work that is the only one.
   if (taker_.checked_unit() > long_sample && !has_floors) {
@@ -35,24 +36,6 @@ measurement row_measurement::measure(const row_request& request) {
                   has_floors ? request.min_samples + 1 : 1});
   taker_.collect_idle({.enough = 4, .patience = seconds(6e-3)});
   taker_.check_repeatedly(request.more_checks);
-  return close();
-}
-
-measurement row_measurement::take_turn(seconds budget) {
-  const auto start = host_clock::now();
-  auto first_idle = taker_.samples().idle.size();
-  const auto first_queued = taker_.samples().queued.size();
-  taker_.take(1);
-  if (taker_.samples().idle.back().host < long_sample) ++first_idle;
-  do {
-    if (first_idle == taker_.samples().idle.size() || since(start) < budget) taker_.take(1);
-    taker_.take_train();
-  } while (since(start) < budget);
-  const auto all = taker_.samples();
-  return summarise({all.idle.subspan(first_idle), all.queued.subspan(first_queued)}, taker_.declared(), tools_.traits);
-}
-
-measurement row_measurement::close() {
   check_a_sample();
   return conclude();
 }

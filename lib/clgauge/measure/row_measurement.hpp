@@ -12,13 +12,8 @@ class row_measurement {
   /// Makes the workload, and checks it.
   row_measurement(timing_tools& tools, const row& subject, const variant& chosen);
 
-  /// Takes a visit's samples, or as many as the request's floors ask for, and closes.
+  /// Takes a visit's samples, or as many as the request's floors ask for, with the closing check and the audit.
   measurement measure(const row_request& request);
-
-  /// A few samples, after something else has had the device. Their figures count only once `close` has passed.
-  measurement take_turn(seconds budget);
-  /// The closing check, and the audit of all samples.
-  measurement close();
 
  private:
   void check_a_sample();

@@ -93,6 +93,14 @@ check_report sampler::checked_sample() {
   return subject_.check();
 }
 
+void sampler::warm_up(seconds time) {
+  for (const auto start = host_clock::now(); since(start) < time; tools_.bench.progress()) {
+    prepare(true);
+    run_unit();
+    subject_.confirm();
+  }
+}
+
 void sampler::prepare(bool arm) {
   if (arm) subject_.arm();
   if (flush_) flush_->run();

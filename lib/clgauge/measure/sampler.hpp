@@ -23,6 +23,8 @@ class sampler {
   /// One of them, with the unit as one more sample.
   check_report checked_sample();
 
+  /// Runs units for that long, and keeps none of them.
+  void warm_up(seconds time);
   /// Takes samples on an idle queue.
   void take(std::size_t count);
   /// Takes samples on an idle queue, in addition to any so far, until `rule` is content.

@@ -1,7 +1,9 @@
 // The runs at which each row of each device changed.
 #pragma once
 
-#include "clgauge/results/comparison.hpp"
+#include <filesystem>
+
+#include "clgauge/results/gate.hpp"
 
 namespace clgauge {
 
@@ -13,7 +15,13 @@ struct row_change {
   std::string note;              ///< what else changed there
 };
 
-/// `runs` are oldest first. Changes come by device, and then by date.
-std::vector<row_change> find_changes(const std::vector<run_result>& runs, const thresholds& limits);
+struct history {
+  std::vector<std::filesystem::path> runs;  ///< those of the files that hold one
+  bool checked = true;
+  std::vector<row_change> changes;  ///< by device, and then by date
+};
+
+/// Throws input_error for a bad file, or if `filter` lets no row through.
+history find_changes(std::span<const std::filesystem::path> files, const std::string& filter, const thresholds& limits);
 
 }  // namespace clgauge

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/results/google_benchmark.hpp"
 #include "clgauge/results/json_fields.hpp"
 
 namespace clgauge {
@@ -161,8 +162,9 @@ std::string dump(const json& value, int indent) {
 
 namespace {
 
-/// The parser itself does not recurse, but copying and reading a value does.
-void refuse_deep_nesting(std::string_view text) {
+/// Refuses deep nesting: the parser itself does not recurse, but copying and reading a value does. Google Benchmark's
+/// bare NaN and Infinity, which are not JSON, become 0.
+void make_parsable(std::string& text) {
   int depth = 0;
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -170,6 +172,10 @@ void refuse_deep_nesting(std::string_view text) {
     if (quoted) {
       quoted = letter != '"';
       at += letter == '\\' ? 1 : 0;
+    } else if (letter == 'N' || letter == 'I') {
+      const std::string_view word = letter == 'N' ? "NaN" : "Infinity";
+      if (text.compare(at, word.size(), word) == 0)
+        text.replace(at, word.size(), fmt::format("{:<{}}", 0, word.size()));
     } else {
       quoted = letter == '"';
       depth += (letter == '[' || letter == '{' ? 1 : 0) - (letter == ']' || letter == '}' ? 1 : 0);
@@ -181,18 +187,14 @@ void refuse_deep_nesting(std::string_view text) {
 measurement read_row(const json& in) {
   auto row = in.get<measurement>();
   const auto positive = [](double time) { return time > 0 && std::isfinite(time); };
-  if (in.at("time_unit") != "ns" || row.rounds.empty() || !std::ranges::all_of(row.rounds, positive) ||
-      !positive(row.host_time) || !positive(row.real_time()) ||
-      std::abs(in.at("real_time").get<double>() / median(row.rounds) - 1) > 1e-3) {
-    throw input_error(
-        fmt::format("the times of {} are not positive nanoseconds, with real_time the median of rounds", row.name));
+  if (row.rounds.empty() || !std::ranges::all_of(row.rounds, positive) || !positive(row.host_time) ||
+      !positive(row.real_time()) || std::abs(in.at("real_time").get<double>() / median(row.rounds) - 1) > 1e-3) {
+    throw input_error(fmt::format("the times of {} are not positive, with real_time the median of rounds", row.name));
   }
   return row;
 }
 
-run_result read_run(const json& in) {
-  if (!in.contains("context") || !in["context"].contains("clgauge"))
-    throw input_error("it is not a clgauge result file");
+run_result read_run(json& in) {
   const auto& context = in["context"];
   const auto& own = context["clgauge"];
   if (const auto format = own.at("format").get<int>(); format > result_format)
@@ -205,7 +207,9 @@ run_result read_run(const json& in) {
   run.method = own.value("method", 1);
   read_field(own, "version", run.version);
   read_field(own, "label", run.label);
-  for (const auto& row : in.at("benchmarks").get_ref<const json::array_t&>()) run.rows.push_back(read_row(row));
+  for (auto& entry : in.at("benchmarks").get_ref<json::array_t&>()) {
+    if (const auto row = whole_row(std::move(entry))) run.rows.push_back(read_row(*row));
+  }
   in.at("unmeasured").get_to(run.unmeasured);
   std::set<std::string_view> names;
   const auto once = [&](const auto& row) {
@@ -218,10 +222,13 @@ run_result read_run(const json& in) {
 
 }  // namespace
 
-run_result from_json_text(const std::string& text, const std::string& origin) {
+std::optional<run_result> from_json_text(std::string text, const std::string& origin) {
   try {
-    refuse_deep_nesting(text);
-    return read_run(json::parse(text));
+    make_parsable(text);
+    auto document = json::parse(text);
+    if (document.contains("clgauge_verdicts") || document.contains("clgauge_changes")) return std::nullopt;
+    const bool own = document.contains("context") && document["context"].contains("clgauge");
+    return own ? read_run(document) : read_unchecked_run(document);
   } catch (const json::parse_error& error) {
     throw input_error(fmt::format("{}: not valid JSON, or cut short: {:.200}", origin, error.what()));
   } catch (const std::exception& error) {
@@ -229,7 +236,7 @@ run_result from_json_text(const std::string& text, const std::string& origin) {
   }
 }
 
-std::string to_json_text(const run_result& run) {
+std::string to_json_text(const run_result& run, const result_layout& layout) {
   json own{{"format", result_format},  {"version", run.version},   {"method", run.method},
            {"complete", run.complete}, {"duration", run.duration}, {"other_load", run.other_load},
            {"options", run.settings}};
@@ -253,7 +260,9 @@ std::string to_json_text(const run_result& run) {
     for (const auto& row : rows) text += (text.empty() ? "\n" : ",\n") + dump(row);
     return "[" + text + "\n]";
   };
-  return "{\n\"context\": " + dump(context, 1) + ",\n\"benchmarks\": " + lines(run.rows) +
+  json entries = json::array();
+  for (const auto& row : run.rows) std::ranges::move(entries_of(row, layout), std::back_inserter(entries));
+  return "{\n\"context\": " + dump(context, 1) + ",\n\"benchmarks\": " + lines(entries) +
          ",\n\"unmeasured\": " + lines(run.unmeasured) + "\n}\n";
 }
 

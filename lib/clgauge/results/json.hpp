@@ -1,4 +1,4 @@
-// The result file: Google Benchmark's JSON with more keys. This is the only C++ that knows the format.
+// The result file: Google Benchmark's JSON with more keys.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -13,9 +13,10 @@ using json = nlohmann::ordered_json;
 
 inline constexpr int result_format = 1;
 
-std::string to_json_text(const run_result& run);
-/// Throws input_error, beginning with `origin`, for anything but a whole result file.
-run_result from_json_text(const std::string& text, const std::string& origin);
+std::string to_json_text(const run_result& run, const result_layout& layout = {});
+/// Nothing for the report of a gate or a history. Throws input_error, beginning with `origin`, for anything else but a
+/// whole result file, of clgauge or of Google Benchmark.
+std::optional<run_result> from_json_text(std::string text, const std::string& origin);
 
 /// Strict JSON, whatever bytes a driver put into its names.
 std::string dump(const json& value, int indent = -1);

@@ -4,6 +4,8 @@
 #include <array>
 #include <functional>
 
+#include "clgauge/base/error.hpp"
+
 namespace clgauge {
 namespace {
 
@@ -60,6 +62,15 @@ std::string name_of(status outcome) {
   return names.at(static_cast<std::size_t>(outcome));
 }
 
+double nanoseconds_in(std::string_view unit) {
+  double nanoseconds = 1;
+  for (const auto* known : {"ns", "us", "ms", "s"}) {
+    if (unit == known) return nanoseconds;
+    nanoseconds *= 1000;
+  }
+  throw input_error("the time unit '" + std::string(unit) + "' is none of ns, us, ms and s");
+}
+
 const measurement* run_result::find(std::string_view name) const {
   const auto found = std::ranges::find(rows, name, &measurement::name);
   return found == rows.end() ? nullptr : &*found;
@@ -77,6 +88,7 @@ measurement merge_visits(const std::vector<measurement>& visits) {
 
 measurement merge_rounds(const std::vector<measurement>& rounds) {
   auto merged = merge(rounds);
+  for (const auto& round : rounds) merged.round_cpu_times.push_back(round.cpu_time);
   double within = 0;
   for (const auto& round : rounds) within += round.visit_variance / static_cast<double>(rounds.size());
   if (rounds.size() > 1) merged.range = rounds_interval(merged.rounds, within, merged.visits);

@@ -16,6 +16,8 @@ namespace clgauge {
 
 /// How this build times rows. Event times of two methods cannot be compared; the host's times can.
 inline constexpr int timing_method = 2;
+/// Stands for that of a plain Google Benchmark file, for which nothing was checked.
+inline constexpr int unchecked_method = 0;
 
 struct tuning_report {
   struct trial {
@@ -53,7 +55,8 @@ struct measurement {
   double cpu_time = 0;
   interval range;
   std::vector<double> rounds;
-  std::vector<double> samples;  ///< on request: each one's time, round after round
+  std::vector<double> round_cpu_times;  ///< not stored
+  std::vector<double> samples;          ///< on request: each one's time, round after round
   std::map<std::string, double> phases;
 
   double bytes = 0, flops = 0, ops = 0;
@@ -115,8 +118,21 @@ struct run_settings {
   std::size_t rounds = 0;
 };
 
+/// How a result is written, as Google Benchmark's flags ask for it.
+struct result_layout {
+  /// What stands for a row: one entry; one for each round, and their aggregates; or only those.
+  enum class entries { one, repetitions, aggregates };
+
+  entries rows = entries::one;
+  std::string time_unit;  ///< empty: nanoseconds in a file, and whatever fits in a table
+};
+
+/// Of "ns", "us", "ms" or "s". Throws input_error.
+double nanoseconds_in(std::string_view unit);
+
 /// One device's run.
 struct run_result {
+  std::string file;  ///< that it was read from
   std::string date;
   std::string version;
   int method = timing_method;

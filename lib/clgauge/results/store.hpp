@@ -2,24 +2,35 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
+#include <functional>
+#include <span>
 
 #include "clgauge/results/model.hpp"
 
 namespace clgauge {
 
-/// The file, or the .json files in the directory and below it. Throws input_error if there is none.
+/// The file; or each .json file in the directory and below it, once, but for hidden ones and those in a folder called
+/// `reference`. Throws input_error if there is none.
 std::vector<std::filesystem::path> result_files_in(const std::filesystem::path& path);
 
-/// Their runs, oldest first. Throws input_error, naming a bad one.
-std::vector<run_result> load_runs(const std::filesystem::path& path);
-/// The same, with only the rows that `filter` lets through. Throws input_error if that is none.
-std::vector<run_result> load_runs(const std::filesystem::path& path, const std::string& filter);
+/// Calls `take`, on several threads, with the index and the run of each file that is not the report of a gate or a
+/// history. Throws input_error, naming a bad one, or if all are such reports.
+void for_each_run(std::span<const std::filesystem::path> files,
+                  const std::function<void(std::size_t, run_result)>& take);
 
-using device_runs = std::vector<const run_result*>;
+/// Their runs, oldest first.
+std::vector<run_result> load_runs(std::span<const std::filesystem::path> files);
 
-/// A device is known by its name and its place in its platform: host names and drivers change from run to run.
-std::string device_key(const device_info& device);
-std::map<std::string, device_runs> by_device(const std::vector<run_result>& runs);
+/// Host names and a driver's version change from run to run, and are no part of this.
+bool same_device(const device_info& first, const device_info& second);
+
+/// The runs of one device under one driver, through that driver's upgrades.
+struct device_series {
+  std::string title;
+  std::vector<const run_result*> runs;
+};
+
+/// `runs` are oldest first. Versions of a driver that take turns, and do not follow one another, are separate series.
+std::vector<device_series> by_device(const std::vector<run_result>& runs);
 
 }  // namespace clgauge

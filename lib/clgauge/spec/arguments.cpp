@@ -47,7 +47,8 @@ reference_kernel read_reference_kernel(const toml_value& table, const kernel_fil
   table.allow_only({"kernel", "source", "global", "local", "args"});
   const auto entry = table.at("kernel", "\"naive\"");
   reference_kernel reference{file.source, entry.text(), file.global, {}, {}};
-  if (const auto source = table.find("source")) reference.source = source_with_includes(source->file());
+  if (const auto source = table.find("source"))
+    reference.source = source_with_includes(source->file(), file.include_directories);
   if (const auto global = table.find("global")) reference.global = read_shape(*global);
   if (const auto local = table.find("local")) reference.local = read_local(*local, reference.global);
   if (reference.source == file.source && reference.entry == file.entry)

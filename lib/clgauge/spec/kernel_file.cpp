@@ -1,6 +1,7 @@
 #include "clgauge/spec/kernel_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -106,9 +107,13 @@ kernel_file read_kernel(const toml_value& top, std::string name) {
   file.entry = entry.text();
   file.origin = entry.origin();
   const auto source = top.at("source", "\"saxpy.cl\"").file();
-  file.source = source_with_includes(source);
+  if (const auto options = top.find("options")) {
+    auto text = fmt::format("{}", fmt::join(read_list(top, "options", &toml_value::text), " "));
+    file.include_directories = resolve_include_options(text, options->home());
+    file.options = " " + text;
+  }
+  file.source = source_with_includes(source, file.include_directories);
   if (!source.built_in) file.files.push_back(source.path);
-  for (const auto& option : read_list(top, "options", &toml_value::text)) file.options += " " + option;
   std::map<std::string, std::string> macros;
   for (const auto& macro : entries_under(top, "define")) {
     if (!is_identifier(macro.key()) || printable(macro.text()) != macro.text())

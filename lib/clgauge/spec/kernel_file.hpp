@@ -100,6 +100,7 @@ struct kernel_file {
   std::string source;  ///< OpenCL C, with its includes in place
   std::string entry;
   std::string options;
+  std::vector<std::filesystem::path> include_directories;
   std::vector<std::string> features;
   std::vector<std::size_t> sizes;
   std::vector<std::size_t> pipeline_sizes;

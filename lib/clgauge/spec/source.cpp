@@ -43,6 +43,8 @@ bool ends_in_comment(std::string_view line, bool in_comment) {
 
 class includer {
  public:
+  explicit includer(const std::vector<std::filesystem::path>& directories) : directories_(directories) {}
+
   void append(const source_path& file) {
     // A file that includes itself, through others or not, relies on a guard that would make it empty.
     if (once_.contains(file.path) || std::ranges::count(open_, file.path) > 0) return;
@@ -80,14 +82,20 @@ class includer {
       return true;
     }
     const auto argument = directive_argument(line, "include");
-    if (!argument.starts_with('"')) return false;
-    const auto header = file.sibling(argument.substr(1, argument.find('"', 1) - 1));
-    // The compiler may still find it through -I, and otherwise reports it.
-    if (!header.exists()) return false;
-    append(header);
+    const bool quoted = argument.starts_with('"');
+    if (!quoted && !argument.starts_with('<')) return false;
+    const auto name = argument.substr(1, argument.find(quoted ? '"' : '>', 1) - 1);
+    std::vector<source_path> places;
+    if (quoted) places.push_back(file.sibling(name));
+    for (const auto& directory : directories_) places.push_back(source_path{directory / ""}.sibling(name));
+    const auto header = std::ranges::find_if(places, &source_path::exists);
+    // The compiler may have it among its own, and otherwise reports it.
+    if (header == places.end()) return false;
+    append(*header);
     return true;
   }
 
+  const std::vector<std::filesystem::path>& directories_;
   std::string text_;
   std::vector<std::filesystem::path> open_;
   std::set<std::filesystem::path> once_;
@@ -116,8 +124,26 @@ std::string source_path::text() const {
   return text;
 }
 
-std::string source_with_includes(const source_path& file) {
-  includer whole;
+std::vector<std::filesystem::path> resolve_include_options(std::string& options, const source_path& home) {
+  std::vector<std::filesystem::path> directories;
+  options.insert(0, " ");
+  for (auto at = options.find(" -I"); at != std::string::npos; at = options.find(" -I", at)) {
+    const auto first = std::min(options.find_first_not_of(' ', at + 3), options.size());
+    const bool quoted = options[first] == '"' || options[first] == '\'';
+    const auto start = first + (quoted ? 1 : 0);
+    const auto end = std::min(options.find(quoted ? options[first] : ' ', start), options.size());
+    const auto& directory = directories.emplace_back(home.sibling(options.substr(start, end - start)).path);
+    const auto full = std::filesystem::absolute(directory.empty() ? "." : directory).string();
+    const auto passed_on = full.find_first_of(" \t\"'\\") == std::string::npos ? " -I" + full : "";
+    options.replace(at, end + (quoted ? 1 : 0) - at, passed_on);
+    at += passed_on.size();
+  }
+  options = trimmed(options);
+  return directories;
+}
+
+std::string source_with_includes(const source_path& file, const std::vector<std::filesystem::path>& directories) {
+  includer whole(directories);
   whole.append(file);
   return whole.text();
 }

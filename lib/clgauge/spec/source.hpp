@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace clgauge {
 
@@ -17,8 +18,13 @@ struct source_path {
   [[nodiscard]] std::string text() const;
 };
 
-/// A source with each #include "file" replaced by that file, and #line marks that keep the compiler's messages true.
-/// Drivers disagree about -I with spaces in it, and their compile caches overlook a changed header.
-std::string source_with_includes(const source_path& file);
+/// Takes each -I out of `options`, and returns those directories as `home` means them. One that a compiler can be told
+/// is put back in full, for an #include of a macro.
+std::vector<std::filesystem::path> resolve_include_options(std::string& options, const source_path& home);
+
+/// A source with each #include replaced by that file, if it is beside the including one or in one of `directories`, and
+/// #line marks that keep the compiler's messages true. Drivers disagree about -I with spaces in it, and their compile
+/// caches overlook a changed header.
+std::string source_with_includes(const source_path& file, const std::vector<std::filesystem::path>& directories = {});
 
 }  // namespace clgauge

@@ -65,6 +65,13 @@ void toml_value::fail(std::string_view problem) const { throw input_error(fmt::f
 
 bool toml_value::is_table() const { return layers_.front()->node->is_table(); }
 
+bool toml_value::is_text() const { return layers_.front()->node->is_string(); }
+
+bool toml_value::is_empty_list() const {
+  const auto* list = layers_.front()->node->as_array();
+  return list != nullptr && list->empty();
+}
+
 std::string toml_value::text() const {
   const auto value = layers_.front()->node->value_exact<std::string>();
   if (!value) fail("expected a string in quotes");
@@ -90,7 +97,7 @@ std::int64_t toml_value::integer() const {
 }
 
 std::size_t toml_value::size() const {
-  const auto written = layers_.front()->node->is_string() ? text() : fmt::format("{}", number());
+  const auto written = is_text() ? text() : fmt::format("{}", number());
   try {
     return parse_size(written);
   } catch (const input_error& error) {
@@ -104,8 +111,10 @@ expression toml_value::formula() const {
   return expression(node.is_string() ? text() : fmt::format("{}", number()), origin());
 }
 
+const source_path& toml_value::home() const { return layers_.front()->file; }
+
 source_path toml_value::file() const {
-  auto named = layers_.front()->file.sibling(text());
+  auto named = home().sibling(text());
   if (!named.exists()) fail(fmt::format("there is no file {}", named.path.string()));
   return named;
 }

@@ -27,6 +27,8 @@ class toml_value {
   [[noreturn]] void fail(std::string_view problem) const;
 
   [[nodiscard]] bool is_table() const;
+  [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_empty_list() const;
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] double number() const;
@@ -35,6 +37,8 @@ class toml_value {
   [[nodiscard]] std::size_t size() const;
   /// A number or a string.
   [[nodiscard]] expression formula() const;
+  /// The file that this value stands in.
+  [[nodiscard]] const source_path& home() const;
   /// An existing file, named relative to the one that this value stands in.
   [[nodiscard]] source_path file() const;
   /// The items of a list, which may not be empty. Any other value is a list of one.

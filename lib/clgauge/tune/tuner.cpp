@@ -93,7 +93,11 @@ search_problem tuner::frame(const row& subject, const variant_space& space, cons
   problem.skip = [=, without_plain = ceiling && space.start](std::size_t point) {
     return (point == 0 && without_plain) || host_clock::now() > deadline;
   };
-  if (request.exhaustive) {
+  if (const auto rival = space.find(request.rival)) {
+    problem.starts = {incumbent.value_or(*rival), *rival};
+    problem.guided = true;
+    problem.skip = [starts = problem.starts](std::size_t point) { return std::ranges::count(starts, point) == 0; };
+  } else if (request.exhaustive) {
     problem.starts.resize(space.variants.size());
     std::iota(problem.starts.begin(), problem.starts.end(), 0);
   }

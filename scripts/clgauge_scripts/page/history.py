@@ -4,7 +4,7 @@
 from collections import Counter, defaultdict
 
 from ..formats import format_change, shortened, tick_label
-from ..gates import Change, device_key
+from ..gates import Change, device_series
 from ..names import telling
 from ..results import Run
 
@@ -66,9 +66,7 @@ def _history_plot(device: str, name: str, runs: list[Run], changes: list[Change]
 
 def history(runs: list[Run], names: list[str], changes: list[Change]) -> Section:
     """The rows of the first `changes`, or the main ones if there is none."""
-    by_device = defaultdict(list)
-    for run in sorted(runs, key=lambda run: run.date):
-        by_device[device_key(run)].append(run)
+    by_device = device_series(runs)
     rows = defaultdict(list)
     for change in changes:
         rows[change.device, change.name].append(change)

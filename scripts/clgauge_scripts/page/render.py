@@ -46,6 +46,7 @@ def _devices(selection: Selection) -> tuple[dict[str, Any], list[Section]]:
         return {"columns": []}, []
     devices, counts, outliers = _plotted(selection), row_counts(columns, names), find_outliers(runs, names)
     statuses = Counter(run.rows[name].status for run in runs for name in names if name in run.rows)
+    unchecked = sum(run.rows[name].ok for run in runs if not run.checked for name in names if name in run.rows)
     faults, lesser = troubles(columns, names)
     matches, other_matches = tables.matches(selection, [device.column for device in devices])
     rivals = [device for device in devices if any(device.column is match.rival for match in matches)]
@@ -53,7 +54,8 @@ def _devices(selection: Selection) -> tuple[dict[str, Any], list[Section]]:
         "columns": columns,
         "devices": {device.column: device for device in devices},
         "baseline": selection.baseline,
-        "passed": statuses["ok"],
+        "passed": statuses["ok"] - unchecked,
+        "unchecked": unchecked,
         "failed": sum(statuses[status] for status in FAULTS),
         "ceilings": tables.side_by_side(selection, ceilings(counts)),
         "best_kernels": tables.side_by_side(selection, best_kernels(counts)),

@@ -52,6 +52,7 @@ def verdicts(gates: list[Gate], wanted: Callable[[str], bool]) -> Section:
     sentence = "A dot is the new time against the base's: to the right is slower, and the grey band is the threshold."
     legend = [Series([], colour, "o", "", word) for word, colour in VERDICT_COLOURS.items()]
     section = Section("verdicts", "Verdicts", sentence, legend, folded_title="Rows without a clear change")
+    section.remark = " ".join(f"{gate.file}: {gate.summary}" for gate in gates if gate.summary)
     for gate in gates:
         for comparison in gate.comparisons:
             notable: list[Verdict] = []
