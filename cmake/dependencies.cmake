@@ -6,6 +6,7 @@ find_package(fmt CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(benchmark CONFIG REQUIRED)
 
-# xxHash's packages have a pkg-config file, but none for CMake.
+# xxHash's packages have a pkg-config file, but none for CMake, and libzip's for CMake asks for its programs too.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(clgauge_xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash>=0.8)
+pkg_check_modules(clgauge_zip REQUIRED IMPORTED_TARGET GLOBAL libzip)

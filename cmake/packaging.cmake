@@ -31,5 +31,5 @@ set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS oclgrind)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libclgauge-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
-    "libbenchmark-dev, libboost-dev, libspdlog-dev, libxxhash-dev, ocl-icd-opencl-dev, pkg-config")
+    "libbenchmark-dev, libboost-dev, libspdlog-dev, libxxhash-dev, libzip-dev, ocl-icd-opencl-dev, pkg-config")
 include(CPack)

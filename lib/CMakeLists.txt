@@ -25,7 +25,7 @@ target_compile_definitions(clgauge_core PUBLIC CL_TARGET_OPENCL_VERSION=120 BOOS
                                                BOOST_DISABLE_ASSERTS)
 target_link_libraries(clgauge_core
   PUBLIC OpenCL::OpenCL Boost::headers
-  PRIVATE Threads::Threads fmt::fmt spdlog::spdlog PkgConfig::clgauge_xxhash ${CMAKE_DL_LIBS}
+  PRIVATE Threads::Threads fmt::fmt spdlog::spdlog PkgConfig::clgauge_xxhash PkgConfig::clgauge_zip ${CMAKE_DL_LIBS}
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # toml++ is used as headers, whether or not its package has a library too.
 target_include_directories(clgauge_core SYSTEM PRIVATE

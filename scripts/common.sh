@@ -28,7 +28,8 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake make pkg-config python3 libbenchmark-dev libboost-dev libcli11-dev libspdlog-dev \
-    libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev ocl-icd-opencl-dev pocl-opencl-icd python3-jinja2 python3-matplotlib
+    libtomlplusplus-dev libxxhash-dev libzip-dev nlohmann-json3-dev ocl-icd-opencl-dev pocl-opencl-icd \
+    python3-jinja2 python3-matplotlib
 }
 
 # build DIRECTORY TARGET [CMAKE_OPTION...]

@@ -21,9 +21,6 @@ std::vector<row> smallest_of_each_family(std::vector<row> rows) {
   return rows;
 }
 
-/// Whether the simulator itself gave up.
-bool is_fatal(const std::string& findings) { return findings.find("OCLGRIND FATAL ERROR") != std::string::npos; }
-
 /// Fails the rows, among those that passed, whose kernels use memory that nothing has written.
 void look_for_uninitialised(const sanitizer& oclgrind, const launcher& plain, const supervisor_job& first,
                             supervision& outcome) {
@@ -39,10 +36,7 @@ void look_for_uninitialised(const sanitizer& oclgrind, const launcher& plain, co
   if (rows.empty()) return;
   supervisor_job job{how, first.device, first.catalog, rows, 1, {.stage = row_request::step::check}};
   job.review = [&](const scheduled_row& subject, row_outcome& seen) {
-    const auto findings = oclgrind.take_findings();
-    if (findings.empty()) return;
-    const bool found = findings.find("Uninitialized ") != std::string::npos && !is_fatal(findings);
-    seen = without_result(subject.name, found ? status::wrong : status::unsupported, findings);
+    oclgrind.review(subject.name, sanitizer::pass::uninitialised, seen);
   };
   const auto second = supervise(job, nullptr);
   outcome.interrupted = second.interrupted;
@@ -97,8 +91,7 @@ exit_code check_command(const options& given) {
     if (!given.catalog.built_in()) job.request.more_checks = checks_of_own_kernels;
     job.review = [&](const scheduled_row& subject, row_outcome& outcome) {
       if (!outcome.shown.empty()) shown[subject.name] = outcome.shown;
-      if (const auto findings = oclgrind ? oclgrind->take_findings() : ""; !findings.empty())
-        outcome = without_result(subject.name, is_fatal(findings) ? status::unsupported : status::wrong, findings);
+      if (oclgrind) oclgrind->review(subject.name, sanitizer::pass::accesses, outcome);
       passed_any = passed_any || outcome.measured;
     };
     auto outcome = supervise(job, std::move(found.finder));

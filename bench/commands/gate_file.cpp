@@ -1,7 +1,5 @@
 #include "commands/gate_file.hpp"
 
-#include <fmt/format.h>
-
 #include "clgauge/base/error.hpp"
 #include "clgauge/spec/toml_reader.hpp"
 
@@ -13,8 +11,7 @@ void read_gate_file(const std::filesystem::path& path, gate_rules& rules) {
   for (const auto& list : top.entries()) {
     if (list.is_empty_list()) continue;
     for (const auto& item : list.items()) {
-      const bool plain_number = list.key() == "threshold" && !item.is_text();
-      const auto text = plain_number ? fmt::format("{}", item.number()) : item.text();
+      const auto text = item.text_or_number();
       try {
         if (list.key() == "threshold") rules.limits.add(text);
         if (list.key() == "removed") rules.add_removal(text);

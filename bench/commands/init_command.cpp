@@ -11,8 +11,9 @@
 namespace clgauge::cli {
 
 exit_code init_command(const options& given) {
-  size_of_file(given.source);
-  const auto target = given.out.empty() ? std::filesystem::path(given.source).replace_extension(".toml") : given.out;
+  for (const auto& source : given.sources) size_of_file(source);
+  const auto target =
+      given.out.empty() ? std::filesystem::path(given.sources.back()).replace_extension(".toml") : given.out;
   if (std::filesystem::exists(target))
     throw input_error(fmt::format("{} exists already; name another file with --out", target.string()));
   require_writable(target);

@@ -17,8 +17,8 @@ constexpr std::size_t max_sizes = 1000;
 
 /// Values that need another look once the parser has them.
 struct raw_options {
-  std::vector<std::string> sizes, kernels, thresholds, renames, removals;
-  std::string min_time, out, benchmark_out, source, config;
+  std::vector<std::string> sizes, kernels, thresholds, renames, removals, sources;
+  std::string min_time, out, benchmark_out, config;
   double timeout = 60, budget = 0;
   bool list_tests = false, repetitions = false, aggregates_only = false;
 };
@@ -141,8 +141,9 @@ void add_device_commands(CLI::App& app, options& parsed, raw_options& raw) {
   auto* check = add_command(
       app, command::check, "check", "Check correctness only",
       {"clgauge check --filter pipeline/add --show 10", "clgauge check --kernel saxpy.toml --sanitize"}, parsed, raw);
-  auto* init = add_command(app, command::init, "init", "Write a starting kernel file from a kernel's signature",
-                           {"clgauge init saxpy.cl"}, parsed, raw);
+  auto* init = add_command(app, command::init, "init", "Write a starting kernel file from the kernels' signatures",
+                           {"clgauge init saxpy.cl", "clgauge init common.h reduce.cl --entry add_groups,add_partials"},
+                           parsed, raw);
   for (auto* command : {run, list, check}) add_row_options(*command, parsed, raw);
   for (auto* command : {run, list}) add_measuring_options(*command, parsed, raw);
   check->add_option("--show", parsed.show, "Print the first N inputs and outputs")
@@ -152,8 +153,13 @@ void add_device_commands(CLI::App& app, options& parsed, raw_options& raw) {
   add_device_option(*init, parsed);
   init->get_option("--device")
       ->description("Whose compiler reads it: best, cpu, gpu, P:D, or part of a name (the first)");
-  init->add_option("source", raw.source, "The OpenCL C file")->required()->type_name("FILE.cl");
-  init->add_option("--entry", parsed.entry, "The kernel, if the file has several");
+  repeatable(init->add_option("source", raw.sources, "The OpenCL C file, or several that are joined"))
+      ->required()
+      ->type_name("FILE.cl");
+  repeatable(init->add_option("--entry", parsed.entries, "The kernel, or several in the order of their launches"))
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST");
   init->add_option("--options", parsed.build_options, "Build options that it needs, such as \"-DTILE=16\"");
   init->add_option("-o,--out", raw.out, "Where to write (beside the source); never over an existing file")
       ->type_name("FILE.toml");
@@ -249,7 +255,7 @@ void refine(const raw_options& raw, options& parsed) {
   if (!raw.min_time.empty()) read_min_time(raw.min_time, parsed);
   parsed.benchmark_out = raw.benchmark_out;
   parsed.out = raw.out.empty() && raw.benchmark_out.empty() && parsed.what == command::run ? "results" : raw.out;
-  parsed.source = raw.source;
+  parsed.sources.assign(raw.sources.begin(), raw.sources.end());
   if (raw.repetitions || raw.aggregates_only)
     parsed.layout.rows = raw.aggregates_only ? result_layout::entries::aggregates : result_layout::entries::repetitions;
   read_gate_rules(raw, parsed);

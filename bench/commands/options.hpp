@@ -59,8 +59,8 @@ struct options {
   std::size_t show = 0;
   bool sanitize = false;
 
-  std::filesystem::path source;
-  std::string entry;
+  std::vector<std::filesystem::path> sources;
+  std::vector<std::string> entries;
   std::string build_options;
 };
 

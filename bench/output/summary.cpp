@@ -124,6 +124,8 @@ std::string winners(const run_result& run) {
     const auto& chosen = row->chosen;
     text += fmt::format("  Fastest for {}:\n", printable(row->name));
     if (!chosen.macros.empty()) text += fmt::format("    const char* options = \"{}\";\n", macro_options(chosen));
+    // The launches of a sequence may have local sizes of their own.
+    if (chosen.local.empty() && !row->phases.empty()) continue;
     text += chosen.local.empty() ? "    const size_t* local = NULL;\n"
                                  : fmt::format("    const size_t local[] = {{{}}};\n", fmt::join(chosen.local, ", "));
   }

@@ -33,6 +33,23 @@ class footnotes {
   std::vector<std::string> texts_;
 };
 
+/// A pipeline's times in their order, or a sequence's shares from the largest.
+cells phases_of(const measurement& row) {
+  cells parts;
+  if (!row.phases.contains(between_launches)) {
+    for (const auto* phase : {"create", "upload", "kernel", "download", "release", "other"}) {
+      if (row.phases.contains(phase))
+        parts.push_back(fmt::format("{} {}", phase, format_nanoseconds(row.phases.at(phase))));
+    }
+    return parts;
+  }
+  std::multimap<double, std::string, std::greater<>> ranked;
+  double total = 0;
+  for (const auto& [name, time] : row.phases) total += ranked.emplace(time, name)->first;
+  for (const auto& [time, name] : ranked) parts.push_back(fmt::format("{} {:.0f}%", name, 100 * time / total));
+  return parts;
+}
+
 std::string remarks(const measurement& row, footnotes& notes) {
   cells parts;
   if (!row.event_timed)
@@ -45,17 +62,15 @@ std::string remarks(const measurement& row, footnotes& notes) {
   if (row.fits_cache) parts.emplace_back("fits cache");
   if (row.limit) parts.push_back(fmt::format("{:.0f}% of {}", row.limit->share * 100, row.limit->bound));
   if (row.tuning) {
-    parts.push_back(trimmed(to_string(row.chosen) + (row.chosen.local.empty() ? " local=auto" : "")));
+    parts.push_back(
+        trimmed(to_string(row.chosen) + (row.chosen.local.empty() && row.phases.empty() ? " local=auto" : "")));
     if (const auto& rejected = row.tuning->rejected; !rejected.empty()) {
       parts.push_back(
           fmt::format("{} of {} variants rejected {}", rejected.size(), row.tuning->tried,
                       notes.mark(fmt::format("with {}: {}", to_string(rejected[0].tried), rejected[0].fault))));
     }
   }
-  for (const auto* phase : {"create", "upload", "kernel", "download", "release", "other"}) {
-    if (row.phases.contains(phase))
-      parts.push_back(fmt::format("{} {}", phase, format_nanoseconds(row.phases.at(phase))));
-  }
+  std::ranges::move(phases_of(row), std::back_inserter(parts));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

@@ -1,6 +1,7 @@
 #include "workers/remote_worker.hpp"
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/platform/files.hpp"
 #include "clgauge/platform/host.hpp"
 #include "workers/protocol.hpp"
 
@@ -18,12 +19,14 @@ environment as_worker(environment changes) {
 }  // namespace
 
 launcher::launcher(const options& given, const stop_signals& stops)
-    : command(given.arguments), timeout(given.timeout), signals(stops) {
+    : command(given.arguments), timeout(given.timeout), signals(stops), data_directory(temporary_name()) {
   command[0] = own_executable();
 }
 
 remote_worker::remote_worker(const launcher& how, environment changes)
-    : timeout_(how.timeout), child_(how.command, as_worker(std::move(changes)), how.signals) {}
+    : timeout_(how.timeout),
+      data_directory_(how.data_directory),
+      child_(how.command, as_worker(std::move(changes)), how.signals) {}
 
 json remote_worker::call(const json& request) {
   child_.send(dump(request));
@@ -68,7 +71,7 @@ std::string remote_worker::load_error(const std::string& library) {
 }
 
 void remote_worker::open(const device_info& device) {
-  call({{"op", "open"}, {"device", device}, {"timeout", timeout_.count()}});
+  call({{"op", "open"}, {"device", device}, {"timeout", timeout_.count()}, {"data", data_directory_->string()}});
 }
 
 std::string remote_worker::kernel_template(const std::filesystem::path& target) {

@@ -19,6 +19,7 @@ struct launcher {
   std::vector<std::string> command;
   seconds timeout;
   const stop_signals& signals;
+  std::shared_ptr<const std::filesystem::path> data_directory;  ///< for what data commands make
 };
 
 /// What a worker's own options ask for.
@@ -53,6 +54,7 @@ class remote_worker {
   json answer();
 
   seconds timeout_;
+  std::shared_ptr<const std::filesystem::path> data_directory_;
   process child_;
   bool discovering_ = false;
 };

@@ -25,6 +25,7 @@ row_runner::row_runner(workbench& bench, const device_traits& traits, const timi
                        const std::function<void(const std::string&)>& announce)
     : bench_(bench), tools_(bench, traits, loop), announce_(announce), tuner_(tools_, announce) {
   bench.facts = facts_of(bench.device.info(), traits);
+  bench.announce = announce;
   bench.zero_copy = traits.zero_copy;
   bench.device.uses_checksums = !bench.device.info().unified_memory && !bench.facts.slow;
 }

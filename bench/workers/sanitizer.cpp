@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -18,6 +19,26 @@ bool is_on_path(const std::string& program) {
     if (access((std::filesystem::path(directory) / program).c_str(), X_OK) == 0) return true;
   }
   return false;
+}
+
+/// The log's paragraphs that are the kernel's fault. The line that Oclgrind quotes under each place is left out, since
+/// it counts that in the joined source.
+std::string faults_in(const std::string& log, sanitizer::pass looking_for) {
+  std::string faults, paragraph;
+  bool quote_follows = false;
+  for (const auto& line : split(log + "\n\n", '\n')) {
+    if (std::exchange(quote_follows, trimmed(line).starts_with("At line "))) continue;
+    if (!line.empty()) {
+      paragraph += trimmed(line).empty() ? "" : line + "\n";
+      continue;
+    }
+    // The compiler stores a vector of three as four, of which the last is undefined.
+    const bool uninitialised =
+        paragraph.starts_with("Uninitialized ") && paragraph.find("%storetmp") == std::string::npos;
+    if (looking_for == sanitizer::pass::accesses || uninitialised) faults += paragraph;
+    paragraph.clear();
+  }
+  return trimmed(faults);
 }
 
 }  // namespace
@@ -58,12 +79,16 @@ launcher sanitizer::around(launcher plain, pass looking_for) const {
   return plain;
 }
 
-std::string sanitizer::take_findings() const {
+void sanitizer::review(const std::string& row, pass looking_for, row_outcome& outcome) const {
   std::ostringstream text;
   text << std::ifstream(log_).rdbuf();
+  const auto findings = trimmed(text.str());
+  if (findings.empty()) return;
   // A row with findings ends its worker, so nothing goes on writing at the old offset.
-  if (!text.str().empty()) std::filesystem::resize_file(log_, 0);
-  return trimmed(text.str());
+  std::filesystem::resize_file(log_, 0);
+  // What it found before it gave up still counts.
+  const auto own = faults_in(findings.substr(0, findings.find("OCLGRIND FATAL ERROR")), looking_for);
+  outcome = without_result(row, own.empty() ? status::unsupported : status::wrong, own.empty() ? findings : own);
 }
 
 }  // namespace clgauge::cli

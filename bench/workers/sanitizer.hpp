@@ -21,8 +21,8 @@ class sanitizer {
 
   /// `plain`, with its workers under the simulator.
   [[nodiscard]] launcher around(launcher plain, pass looking_for) const;
-  /// The first reports since the last call; empty if there are none.
-  [[nodiscard]] std::string take_findings() const;
+  /// Overrules a row's outcome with what was logged since the last call: a fault, or that the simulator gave up.
+  void review(const std::string& row, pass looking_for, row_outcome& outcome) const;
 
  private:
   std::filesystem::path log_;

@@ -29,7 +29,7 @@ class server {
     if (op == "load") return load_error(request.at("library").get<std::string>());
     if (op == "open") return open(request);
     if (op == "kernel_template")
-      return kernel_template(device_.value(), given_.source, given_.entry, given_.build_options,
+      return kernel_template(bench_.value(), given_.sources, given_.entries, given_.build_options,
                              request.at("target").get<std::string>());
     if (op == "probe_device") return probe_device(bench_.value(), loop_);
     if (op == "begin") return begin(request);
@@ -60,6 +60,7 @@ class server {
     if (dump(device_->info().name) != dump(wanted.name))
       throw std::runtime_error("the driver now lists another device in this place");
     bench_.emplace(*device_).progress = [this] { beat(std::nullopt); };
+    bench_->data_directory = request.at("data").get<std::string>();
     return nullptr;
   }
 

@@ -22,9 +22,9 @@ std::unique_ptr<clgauge::workload> prefix_sum(clgauge::workbench& bench, std::si
   std::ranges::generate(x, std::minstd_rand(1));
   std::inclusive_scan(x.begin(), x.end(), y.begin());
 
-  const cl_uint block = 1024;
-  const std::size_t blocks = (n + block - 1) / block;
   auto job = std::make_unique<clgauge::kernel_sequence>(bench, source);
+  const auto block = static_cast<cl_uint>(job->tuned("BLOCK"));
+  const std::size_t blocks = (n + block - 1) / block;
   const auto in = job->input("x", x);
   const auto totals = job->scratch<cl_uint>("totals", blocks);
   job->launch("add_blocks", {blocks}, {}, in, totals, cl_uint(n), block);
@@ -32,4 +32,6 @@ std::unique_ptr<clgauge::workload> prefix_sum(clgauge::workbench& bench, std::si
   return job;
 }
 
-int main(int argc, char** argv) { return clgauge::main(argc, argv, {{"prefix_sum", prefix_sum, {10'000, 1 << 20}}}); }
+int main(int argc, char** argv) {
+  return clgauge::main(argc, argv, {{"prefix_sum", prefix_sum, {10'000, 1 << 20}, {{"BLOCK", {1024, 256, 4096}}}}});
+}

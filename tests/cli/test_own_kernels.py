@@ -1,6 +1,7 @@
 """From a .cl file to a measurement, and the examples."""
 
 import re
+import sys
 from pathlib import Path
 
 import numpy
@@ -11,8 +12,21 @@ from support import BUILD, ROOT, clgauge, kernel_file, measure
 EXAMPLES = ROOT / "examples"
 
 
-@pytest.mark.parametrize("name, size", [("saxpy", 1024), ("matmul", 32), ("stencil", 101), ("histogram", 5003)])
-def test_the_examples_are_measured_and_clean(name, size):
+@pytest.mark.parametrize(
+    "name, size",
+    [
+        ("saxpy", 1024),
+        ("matmul", 32),
+        ("stencil", 101),
+        ("histogram", 5003),
+        ("reduce", 20011),
+        ("sharpen", 32),
+        ("nbody", 64),
+    ],
+)
+def test_the_examples_are_measured_and_clean(name, size, monkeypatch):
+    # The python3 that has NumPy.
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     options = ["--kernel", EXAMPLES / f"{name}.toml", "--sizes", size]
     result = measure(*options, "--ranking")
     assert result.statuses == {} and "Fastest for" in result.table and "variants tried" in result.table
@@ -24,8 +38,10 @@ def test_the_examples_are_measured_and_clean(name, size):
 
 
 def test_the_cpp_example_has_the_whole_command_line():
-    result = measure("--sizes", "5003", rounds=2, program=BUILD / "examples/prefix_sum/prefix_sum")
+    result = measure("--sizes", "5003", "--pipelines", rounds=2, program=BUILD / "examples/prefix_sum/prefix_sum")
     assert result.rows["kernel/prefix_sum/plain/5003"]["check"]["elements"] == 5003
+    assert result.rows["kernel/prefix_sum/tuned/5003"]["tuning"]["tried"] == 3
+    assert list(result.statuses) == ["pipeline/prefix_sum/overlapped/5003"] and len(result.rows) == 6
 
 
 def test_init_and_one_line_make_a_measurement():
@@ -76,10 +92,6 @@ def test_inputs_and_references_from_files():
     assert "float[65] takes 260" in clgauge("check", "--kernel", file, "--sizes", 65, code=2).stderr
     numpy.save("y.npy", numpy.exp(x + numpy.float32(1e-3)))
     assert "64 of 64 elements of y are wrong" in clgauge("check", "--kernel", file, code=1).stdout
-    numpy.save("y.npy", numpy.exp(x.astype("float64")))
-    assert re.search(
-        r"k.toml:\d+: expect: y.npy: it holds double\[64\]", clgauge("check", "--kernel", file, code=2).stderr
-    )
 
 
 def test_a_wrong_result_says_where_and_with_which_inputs():

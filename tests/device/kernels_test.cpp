@@ -219,5 +219,21 @@ TEST_F(Kernels, AWorkloadInCppIsCheckedLikeAnyOther) {
   EXPECT_THAT(verdict(doubling(2.001F)), HasSubstr("3 of 3 elements of x are wrong"));
 }
 
+TEST_F(Kernels, AWorkloadInCppIsHeldToTheSignatureAndMayPassItsOwnObjects) {
+  const auto with = [&](auto value) {
+    return verdict(run({"kernel/own/plain", 1, [=](workbench& on, const variant&) {
+                          auto job = std::make_unique<kernel_sequence>(on, R"(
+                            typedef struct { float a, b; } pair;
+                            kernel void k(global float* y, pair p, global float* own) { *y = p.a + p.b + *own; })");
+                          float four = 4;
+                          const compute::buffer own(on.device.context(), sizeof four, CL_MEM_COPY_HOST_PTR, &four);
+                          job->launch("k", {1}, {}, job->output<float>("the y", {7}), value, own);
+                          return job;
+                        }}));
+  };
+  EXPECT_EQ(with(std::array{1.0F, 2.0F}), "measured");
+  EXPECT_THAT(with(3.0F), HasSubstr("has 4 bytes here, but argument 2 of k, 'p', is a pair of 8 bytes"));
+}
+
 }  // namespace
 }  // namespace clgauge

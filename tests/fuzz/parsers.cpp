@@ -5,9 +5,10 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/device/build_log.hpp"
+#include "clgauge/spec/array_file.hpp"
+#include "clgauge/spec/declarations.hpp"
 #include "clgauge/spec/source.hpp"
 #include "clgauge/tune/space.hpp"
-#include "clgauge/verify/array_file.hpp"
 #include "clgauge/verify/validate.hpp"
 #include "support.hpp"
 
@@ -28,7 +29,8 @@ void parse(char kind, const std::string& text) {
   if (kind == 'e') evaluate_briefly(text);
   if (kind == 's') parse_size(text);
   if (kind == 'n') parse_npy_header(text);
-  if (kind == 'c') relocate(text, source_with_includes({directory.write("other.cl", text)}));
+  if (kind == 'd') declarations_of(text, "a");
+  if (kind == 'c') relocate(text, joined_sources({{directory.write("other.cl", text)}}));
   if (kind != 'k') return;
   directory.write("k.cl", "");
   for (const auto& file : load_kernel_file(directory.write("k.toml", text))) {

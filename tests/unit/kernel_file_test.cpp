@@ -8,7 +8,6 @@
 #include "clgauge/spec/chunks.hpp"
 #include "clgauge/spec/source.hpp"
 #include "clgauge/tune/space.hpp"
-#include "clgauge/verify/array_file.hpp"
 #include "clgauge/verify/validate.hpp"
 #include "support.hpp"
 
@@ -41,7 +40,7 @@ fill = "cos(i)"
 expect = "a * x + y"
 )toml";
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
+std::string with_first(std::string text, const std::string& from, const std::string& to) {
   return text.replace(text.find(from), from.size(), to);
 }
 
@@ -55,7 +54,7 @@ class KernelFile : public testing::Test {
   }
 
   std::string problem(const std::string& from, const std::string& to) {
-    return error_of<input_error>([&] { load(replaced(saxpy, from, to)); });
+    return error_of<input_error>([&] { load(with_first(saxpy, from, to)); });
   }
 
   temporary_directory directory;
@@ -65,7 +64,7 @@ TEST_F(KernelFile, PlansALaunch) {
   const auto file = load(saxpy);
   const auto plan = plan_launch(file, {}, 1024, {{{"WIDTH", 4}}, {64}});
   EXPECT_EQ(file.name, "k");
-  EXPECT_EQ(plan.global, std::vector<std::size_t>{256});
+  EXPECT_EQ(plan.launches.at(0).global, std::vector<std::size_t>{256});
   EXPECT_EQ(plan.bytes, 3 * 4096);
   EXPECT_EQ(plan.flops, 2048);
   EXPECT_EQ(plain_variant(file, {}, 1024), (variant{{{"WIDTH", 1}}, {}}));
@@ -108,7 +107,7 @@ TEST_F(KernelFile, AReferenceKernelsLocalSizeHasTheDimensionsOfItsGlobalOne) {
   const std::string expect = "\"a * x + y\"";
   EXPECT_THAT(problem(expect, "{ kernel = 'naive', global = [32, 32], local = 8 }"), HasSubstr("needs 2 dimensions"));
   EXPECT_THAT(problem(expect, "{ kernel = 'naive', local = [8, 8] }"), HasSubstr("needs 1 dimension"));
-  EXPECT_NO_THROW(load(replaced(saxpy, expect, "{ kernel = 'naive', global = [32, 32], local = [8, 8] }")));
+  EXPECT_NO_THROW(load(with_first(saxpy, expect, "{ kernel = 'naive', global = [32, 32], local = [8, 8] }")));
 }
 
 TEST_F(KernelFile, AKernelWithoutAReferenceIsRefusedWithTheLineToAdd) {
@@ -150,9 +149,9 @@ TEST_F(KernelFile, OnlyPointwiseKernelsAreCutIntoChunks) {
     return plan_chunks(file, {}, plan_launch(file, {}, 200'003, plain_variant(file, {}, 200'003)));
   };
   EXPECT_EQ(chunks(saxpy).size(), 4);
-  EXPECT_EQ(chunks(saxpy).back().global[0], 200'003 - 3 * 65536);
+  EXPECT_EQ(chunks(saxpy).back().launches.at(0).global[0], 200'003 - 3 * 65536);
   for (const auto* reference : {"x[0]", "x + i", "x / n"})
-    EXPECT_THROW(chunks(replaced(saxpy, "a * x + y", reference)), unsupported);
+    EXPECT_THROW(chunks(with_first(saxpy, "a * x + y", reference)), unsupported);
 }
 
 TEST(BuiltInKernels, EachHasVariantsForCpusAndGpus) {
@@ -175,7 +174,7 @@ TEST(Source, IncludesAreInlinedAndLinesKeepTheirNames) {
       "k.cl",
       "#include \"é d/a.h\"\n # include \"é d/a.h\"\n/*\n#include \"k2.cl\"\n*/\nin_source\n#include <other.h>\n");
   directory.write("k2.cl", "in_comment");
-  const auto text = source_with_includes({path});
+  const auto text = joined_sources({{path}});
   EXPECT_EQ(text.find("in_header"), text.rfind("in_header"));
   EXPECT_THAT(text, AllOf(HasSubstr("#include <other.h>"), testing::Not(HasSubstr("in_comment")),
                           testing::Not(HasSubstr("\xEF"))));
@@ -185,26 +184,6 @@ TEST(Source, IncludesAreInlinedAndLinesKeepTheirNames) {
   };
   EXPECT_THAT(place_of("in_header"), testing::EndsWith("é d/a.h:3:1: error"));
   EXPECT_THAT(place_of("in_source"), testing::EndsWith("k.cl:6:1: error"));
-}
-
-std::string npy(const std::string& dictionary) {
-  return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(dictionary.size()) + '\0' + dictionary;
-}
-
-TEST(Npy, ReadsAHeaderOrSaysWhyNot) {
-  const std::string usual = "{'descr': '<f4', 'fortran_order': False, 'shape': (3, 5), }\n";
-  const auto header = parse_npy_header(npy(usual));
-  EXPECT_EQ(header.elements, 15);
-  EXPECT_EQ(header.type, scalar_type::f32);
-  EXPECT_EQ(header.data_offset, 10 + usual.size());
-  const auto problem = [&](const char* from, const char* to) {
-    return error_of<input_error>([&] { parse_npy_header(npy(replaced(usual, from, to))); });
-  };
-  EXPECT_THAT(problem("False", "True"), HasSubstr("Fortran"));
-  EXPECT_THAT(problem("<f4", ">f4"), HasSubstr("little-endian"));
-  EXPECT_THAT(problem("3, 5", "4294967296, 4294967296"), HasSubstr("limit"));
-  for (std::size_t length = 0; length < 10 + usual.size(); ++length)
-    EXPECT_THROW(parse_npy_header(npy(usual).substr(0, length)), input_error);
 }
 
 }  // namespace

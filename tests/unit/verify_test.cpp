@@ -150,13 +150,13 @@ TEST(VerifiedOutputs, VouchesOnlyForTheSameBitsAndTheSameQuestion) {
 TEST(SpotCheck, NoticesAUnitThatDidNotRun) {
   products data(100);
   const std::vector right(data.c.bytes().begin(), data.c.bytes().end());
-  spot_check watching("c", {}, data.c);
+  spot_check watching("c", record::of({}), data.c);
   watching.spoil();
   EXPECT_THROW(watching.confirm(), wrong_result);
   data.c.write(0, right);
   EXPECT_NO_THROW(watching.confirm());
 
-  spot_check in_place("c", {}, data.c, data.a.bytes());
+  spot_check in_place("c", record::of({}), data.c, data.a.bytes());
   data.c.write(0, data.a.bytes());
   EXPECT_THROW(in_place.confirm(), wrong_result);
 }

@@ -12,10 +12,11 @@ namespace clgauge {
 
 /// What, outside a run, may change a row's time for as long as a whole run lasts.
 enum class exposure {
-  device,  ///< nothing: it is a device's own work
-  cores,   ///< the host's clock rate, or its link to the device
-  caches,  ///< whatever shares the host's cores and their caches
-  memory   ///< whatever shares the host's memory and its last cache
+  device,     ///< nothing: it is a device's own work
+  cores,      ///< the host's clock rate, or its link to the device
+  caches,     ///< whatever shares the host's cores and their caches
+  memory,     ///< whatever shares the host's memory and its last cache
+  all_memory  ///< the same, for a row that is nothing but that memory's speed
 };
 
 struct stored_row {

@@ -34,6 +34,8 @@ std::string counted(std::size_t count, std::string_view noun);
 
 std::string lower_case(std::string_view text);
 std::string trimmed(std::string_view text);
+/// With `to` in place of each `from`.
+std::string replaced(std::string text, std::string_view from, std::string_view to);
 /// The pieces between separators. One at the very end starts no further piece.
 std::vector<std::string> split(std::string_view text, char separator);
 

@@ -16,6 +16,10 @@ constexpr std::uint32_t margin_poison = 0x7FF9'7EA5U;
 
 }  // namespace
 
+void require_success(cl_int error) {
+  if (error != CL_SUCCESS) throw compute::opencl_error(error);
+}
+
 mapping::mapping(compute::command_queue& queue, const compute::buffer& buffer, cl_map_flags flags, std::size_t bytes)
     : queue_(queue),
       buffer_(buffer),
@@ -30,12 +34,12 @@ mapping::~mapping() {
 compute::event mapping::unmap() { return queue_.enqueue_unmap_buffer(buffer_, std::exchange(bytes_, {}).data()); }
 
 device_region::device_region(session& owner, std::size_t size, cl_mem_flags flags, std::byte* host)
-    : region(size, owner.guard_zones() ? guarded(size) : size),
+    : device_memory(size, owner.guard_zones() ? guarded(size) : size),
       owner_(owner),
       buffer_(owner.context(), capacity(), flags, host) {}
 
 device_region::device_region(session& owner, std::size_t size, with_margins)
-    : region(size, guarded(size)),
+    : device_memory(size, guarded(size)),
       owner_(owner),
       whole_(owner.context(), capacity() + 2 * margin),
       buffer_(whole_.create_subbuffer(CL_MEM_READ_WRITE, margin, capacity())) {
@@ -43,9 +47,28 @@ device_region::device_region(session& owner, std::size_t size, with_margins)
     owner.queue().enqueue_fill_buffer(whole_, &margin_poison, sizeof margin_poison, offset, margin);
 }
 
-compute::buffer device_region::first(std::size_t bytes) const {
-  auto parent = whole_.get() != nullptr ? whole_ : buffer_;
-  return parent.create_subbuffer(CL_MEM_READ_ONLY, whole_.get() != nullptr ? margin : 0, bytes);
+std::pair<compute::buffer, std::size_t> device_region::storage() const {
+  return whole_.get() != nullptr ? std::pair(whole_, margin) : std::pair(buffer_, std::size_t{0});
+}
+
+compute::buffer device_region::part(std::size_t offset, std::size_t bytes) const {
+  auto [parent, start] = storage();
+  return parent.create_subbuffer(0, start + offset, bytes);
+}
+
+compute::event device_region::upload(compute::command_queue& queue, const std::byte* from, bool blocking) {
+  return blocking ? queue.enqueue_write_buffer(buffer_, 0, size(), from)
+                  : queue.enqueue_write_buffer_async(buffer_, 0, size(), from);
+}
+
+compute::event device_region::download(compute::command_queue& queue, std::byte* into, bool blocking,
+                                       const compute::wait_list& after) const {
+  return blocking ? queue.enqueue_read_buffer(buffer_, 0, size(), into, after)
+                  : queue.enqueue_read_buffer_async(buffer_, 0, size(), into, after);
+}
+
+void device_region::copy_from(const device_region& source) {
+  owner_.queue().enqueue_copy_buffer(source.buffer(), buffer_, 0, 0, size());
 }
 
 void device_region::check_guard(std::string_view name) const {
@@ -146,6 +169,12 @@ std::span<const std::byte> device_region::read_queued(std::size_t offset, std::s
 }
 
 void device_region::fill(std::uint32_t pattern) {
+  // Oclgrind would take all but the first piece of a fill for uninitialised, even once a kernel has written it.
+  if (!owner_.guard_zones()) {
+    const std::vector words(capacity() / sizeof pattern + 1, pattern);
+    owner_.queue().enqueue_write_buffer(buffer_, 0, capacity(), words.data());
+    return;
+  }
   const auto whole = capacity() / fill_alignment * fill_alignment;
   std::array<std::uint32_t, fill_alignment / sizeof pattern> wide{};
   wide.fill(pattern);

@@ -26,8 +26,27 @@ class mapping {
   std::span<std::byte> bytes_;
 };
 
+class device_region;
+
+/// What a kernel can be given: a buffer or an image.
+class device_memory : public region {
+ public:
+  using region::region;
+
+  [[nodiscard]] virtual cl_mem handle() const = 0;
+  /// All of it, by the one command that a program would use.
+  virtual compute::event upload(compute::command_queue& queue, const std::byte* from, bool blocking) = 0;
+  virtual compute::event download(compute::command_queue& queue, std::byte* into, bool blocking,
+                                  const compute::wait_list& after) const = 0;
+  /// Queued.
+  virtual void copy_from(const device_region& source) = 0;
+};
+
+/// Throws what Boost.Compute would for a call that it has no wrapper for.
+void require_success(cl_int error);
+
 /// Every member but `fill` and the queued ones blocks until it is done.
-class device_region final : public region {
+class device_region final : public device_memory {
  public:
   /// `host`, for the flags that take a host pointer, must have a guard zone too.
   device_region(session& owner, std::size_t size, cl_mem_flags flags = CL_MEM_READ_WRITE, std::byte* host = nullptr);
@@ -38,8 +57,16 @@ class device_region final : public region {
 
   [[nodiscard]] const compute::buffer& buffer() const { return buffer_; }
 
-  /// The first `bytes`, as a read-only buffer of their own.
-  [[nodiscard]] compute::buffer first(std::size_t bytes) const;
+  /// The buffer that is no sub-buffer, and where the bytes begin in it.
+  [[nodiscard]] std::pair<compute::buffer, std::size_t> storage() const;
+  /// Those bytes as a buffer of their own.
+  [[nodiscard]] compute::buffer part(std::size_t offset, std::size_t bytes) const;
+
+  [[nodiscard]] cl_mem handle() const override { return buffer_.get(); }
+  compute::event upload(compute::command_queue& queue, const std::byte* from, bool blocking) override;
+  compute::event download(compute::command_queue& queue, std::byte* into, bool blocking,
+                          const compute::wait_list& after) const override;
+  void copy_from(const device_region& source) override;
 
   void check_guard(std::string_view name) const override;
   [[nodiscard]] digest contents_digest() const override;
@@ -48,10 +75,9 @@ class device_region final : public region {
   void write(std::size_t offset, std::span<const std::byte> from) override;
   void write_queued(std::size_t offset, std::span<const std::byte> from) override;
   std::span<const std::byte> read_queued(std::size_t offset, std::span<const std::byte> otherwise) const override;
-
- private:
   void fill(std::uint32_t pattern) override;
 
+ private:
   session& owner_;
   compute::buffer whole_;  ///< with the margins; null without them
   compute::buffer buffer_;

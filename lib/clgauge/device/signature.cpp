@@ -8,6 +8,19 @@
 #include "clgauge/base/text.hpp"
 
 namespace clgauge {
+namespace {
+
+/// CL_KERNEL_ARG_TYPE_PIPE, of OpenCL 2.0.
+constexpr cl_kernel_arg_type_qualifier pipe_qualifier = 1U << 3U;
+
+const std::map<std::string, cl_mem_object_type> image_types{{"image1d_t", CL_MEM_OBJECT_IMAGE1D},
+                                                            {"image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER},
+                                                            {"image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY},
+                                                            {"image2d_t", CL_MEM_OBJECT_IMAGE2D},
+                                                            {"image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY},
+                                                            {"image3d_t", CL_MEM_OBJECT_IMAGE3D}};
+
+}  // namespace
 
 std::vector<std::string> kernel_names(const compute::program& program) {
   return split(trimmed(program.get_info<std::string>(CL_PROGRAM_KERNEL_NAMES)), ';');
@@ -31,10 +44,17 @@ std::vector<kernel_parameter> parameters_of(const compute::kernel& kernel) {
     if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL) parameter.space = "global";
     if (space == CL_KERNEL_ARG_ADDRESS_CONSTANT) parameter.space = "constant";
     if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) parameter.space = "local";
-    if (parameter.type.ends_with("image2d_t")) parameter.space = "image";
     const auto qualifiers = kernel.get_arg_info<cl_kernel_arg_type_qualifier>(at, CL_KERNEL_ARG_TYPE_QUALIFIER);
-    parameter.read_only =
-        (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 || parameter.space == "constant" || parameter.space == "image";
+    parameter.read_only = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 || parameter.space == "constant";
+    const auto bare = parameter.type.substr(parameter.type.rfind(' ') + 1);
+    if (bare == "sampler_t") parameter.space = "sampler";
+    const auto access = kernel.get_arg_info<cl_kernel_arg_access_qualifier>(at, CL_KERNEL_ARG_ACCESS_QUALIFIER);
+    if (image_types.contains(bare) || bare == "queue_t" || (qualifiers & pipe_qualifier) != 0 ||
+        (bare.starts_with("image2d_") && bare.ends_with("_t") && type.find('*') == std::string::npos)) {
+      parameter = {parameter.name, (qualifiers & pipe_qualifier) != 0 ? "pipe" : bare, "image",
+                   access == CL_KERNEL_ARG_ACCESS_READ_ONLY || access == CL_KERNEL_ARG_ACCESS_NONE};
+      if (image_types.contains(bare)) parameter.image_type = image_types.at(bare);
+    }
   }
   return parameters;
 }

@@ -11,8 +11,13 @@ namespace clgauge {
 struct kernel_parameter {
   std::string name;
   std::string type;   ///< without its '*'; a typedef keeps its own name
-  std::string space;  ///< "global", "constant", "local", "image", or empty for a value
+  std::string space;  ///< "global", "constant", "local", "image", "sampler", or empty for a value
   bool read_only = false;
+  /// Of an image; 0 for one that no kernel file can pass, and so for a pipe or a queue.
+  cl_mem_object_type image_type = 0;
+
+  [[nodiscard]] bool is_pointer() const { return space == "global" || space == "constant" || space == "local"; }
+  [[nodiscard]] bool can_be_passed() const { return space != "image" || image_type != 0; }
 };
 
 std::vector<std::string> kernel_names(const compute::program& program);

@@ -17,8 +17,7 @@ cache_flush::cache_flush(workbench& bench) : bench_(bench) {
   lines_ = bench.device_scratch(workbench::flush_slot, bytes);
   // Any contents will do, but the word that counts the flushes needs a known start.
   lines_->write(bytes - sizeof count_, std::as_bytes(std::span(&count_, 1)));
-  kernel_ =
-      compute::kernel(bench.device.program(source_with_includes({"kernels/internal/flush.cl", true}), ""), "flush");
+  kernel_ = compute::kernel(bench.device.program(joined_sources({{"kernels/internal/flush.cl", true}}), ""), "flush");
   kernel_.set_arg(0, lines_->buffer());
 }
 

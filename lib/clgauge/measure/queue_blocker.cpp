@@ -3,6 +3,7 @@
 #include <cmath>
 #include <condition_variable>
 
+#include "clgauge/device/buffer.hpp"
 #include "clgauge/workload/dispatch.hpp"
 
 namespace clgauge {
@@ -13,8 +14,7 @@ constexpr seconds longest_block{0.05};
 constexpr seconds shortest_spin{40e-6};
 
 void block(compute::command_queue& queue, const compute::event& until) {
-  const cl_int error = clEnqueueBarrierWithWaitList(queue, 1, &until.get(), nullptr);
-  if (error != CL_SUCCESS) throw compute::opencl_error(error);
+  require_success(clEnqueueBarrierWithWaitList(queue, 1, &until.get(), nullptr));
 }
 
 }  // namespace

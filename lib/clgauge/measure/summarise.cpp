@@ -39,6 +39,15 @@ std::map<std::string, seconds> phases_of(const sample& taken, bool trust_events)
   return phases;
 }
 
+/// Of a sequence: each kernel's launches, and what lies between them.
+std::map<std::string, seconds> shares_of(const sample& taken) {
+  auto shares = taken.event_phases;
+  auto rest = taken.device.value_or(stamps{}).duration();
+  for (const auto& share : shares) rest -= share.second;
+  if (!shares.empty()) shares[between_launches] = std::max(rest, seconds(0));
+  return shares;
+}
+
 }  // namespace
 
 bool events_look_short(std::span<const sample> samples, const work& declared, const device_traits& traits) {
@@ -70,6 +79,11 @@ measurement summarise(sample_set taken, const work& declared, const device_trait
     const auto events = declared.timed_by == work::timing::queue_delay ? series(timed, delay) : series(timed, duration);
     row.event_time = quantile(events, share_of(row.summary));
     if (row.event_timed) times = events;
+    for (const auto& share :
+         declared.timed_by == work::timing::events ? shares_of(timed.front()) : std::map<std::string, seconds>{}) {
+      row.phases[share.first] = quantile(
+          series(timed, [&](const sample& each) { return shares_of(each)[share.first]; }), share_of(row.summary));
+    }
     if (delay_fault(taken.idle, tick).empty()) row.queue_time = median(series(idle, delay));
   }
   row.iterations = times.size();
@@ -78,6 +92,7 @@ measurement summarise(sample_set taken, const work& declared, const device_trait
   row.rounds = {row.real_time()};
   row.samples = std::move(times);
   for (const auto& phase : phases_of(taken.idle.front(), fault.empty())) {
+    if (declared.timed_by == work::timing::events) break;
     row.phases[phase.first] =
         median(series(idle, [&](const sample& each) { return phases_of(each, fault.empty())[phase.first]; }));
   }

@@ -45,6 +45,18 @@ struct draft {
 
 }  // namespace
 
+std::shared_ptr<const fs::path> temporary_name() {
+  std::random_device random;
+  std::error_code unusable;
+  const auto name = fs::absolute(fs::temp_directory_path(unusable) /
+                                 fmt::format("clgauge-{:x}{:x}{:x}", random(), random(), random()));
+  return {new fs::path(name), [](const fs::path* path) {
+            std::error_code ignored;
+            fs::remove_all(*path, ignored);
+            delete path;
+          }};
+}
+
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
   return fs::is_other(path, ignored);

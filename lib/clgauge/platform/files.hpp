@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,9 @@ void replace_file(const std::filesystem::path& path, std::string_view contents);
 
 /// Writes atomically under the first free name of NAME.EXT, NAME-2.EXT, ... and returns it. Throws input_error.
 std::filesystem::path create_file(const std::filesystem::path& path, std::string_view contents);
+
+/// A name in $TMPDIR or /tmp that no one can guess. Whatever is created under it is removed with the last copy of this.
+std::shared_ptr<const std::filesystem::path> temporary_name();
 
 /// $XDG_CACHE_HOME, or else ~/.cache; empty if the user has no home.
 std::filesystem::path user_cache_directory();

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -20,6 +21,20 @@ namespace {
 int checked(int result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
   return result;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (auto& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  return words;
+}
+
+/// From what waitpid tells.
+std::string ending_of(int state) {
+  return WIFSIGNALED(state) ? fmt::format("died of signal {} ({})", WTERMSIG(state), strsignal(WTERMSIG(state)))
+                            : fmt::format("exited with code {}", WEXITSTATUS(state));
 }
 
 /// No other thread of the supervisor is at work, so the child may use the whole library before it execs.
@@ -57,6 +72,7 @@ std::string own_executable() { return fmt::format("/proc/{}/exe", getpid()); }
 void attach_to_parent(const char* name) {
   // A compiler that the driver starts must not keep the socket open after this process has died.
   fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
+  unsetenv(worker_variable);
   prctl(PR_SET_NAME, name);
   // Behind a shell, the supervisor's own request for this went to the shell.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -64,11 +80,28 @@ void attach_to_parent(const char* name) {
 
 void execute(std::vector<std::string> command) {
   std::signal(SIGPIPE, SIG_DFL);
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (auto& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
+  const auto words = pointers_to(command);
   execvp(words[0], words.data());
+}
+
+std::string run_to_end(std::vector<std::string> command, const std::filesystem::path& folder,
+                       const std::filesystem::path& output) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT | O_EXCL,
+                                   S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  const auto words = pointers_to(command);
+  pid_t id = 0;
+  const int error = posix_spawnp(&id, words[0], &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) return fmt::format("cannot be started: {}", std::strerror(error));
+  int state = 0;
+  while (waitpid(id, &state, 0) < 0 && errno == EINTR) {
+  }
+  return state == 0 ? "" : ending_of(state);
 }
 
 stop_signals::stop_signals() {
@@ -141,10 +174,7 @@ std::string process::receive(seconds timeout) {
     throw process_lost(true, fmt::format("no sign of life for {:g} s (--timeout)", timeout.count()));
   });
   if (line) return std::move(*line);
-  const int state = kill();
-  throw process_lost(false, WIFSIGNALED(state) ? fmt::format("the worker died of signal {} ({})", WTERMSIG(state),
-                                                             strsignal(WTERMSIG(state)))
-                                               : fmt::format("the worker exited with code {}", WEXITSTATUS(state)));
+  throw process_lost(false, "the worker " + ending_of(kill()));
 }
 
 void send_line(int socket, std::string_view line) {

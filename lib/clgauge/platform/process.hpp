@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <csignal>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -81,6 +82,11 @@ void attach_to_parent(const char* name);
 
 /// Becomes that program. Returns only if it cannot, with errno set.
 void execute(std::vector<std::string> command);
+
+/// Runs a command in `folder`, without a shell or any input, and with both of its outputs going to a new file. Returns
+/// how it failed, or nothing if it did not.
+std::string run_to_end(std::vector<std::string> command, const std::filesystem::path& folder,
+                       const std::filesystem::path& output);
 
 /// Writes a line to a socket; a peer that is gone shows when reading.
 void send_line(int socket, std::string_view line);

@@ -81,6 +81,7 @@ exposure exposure_of(const measurement& row, const device_info& device, bool by_
   const bool kernel =
       !row.name.starts_with("transfer/") && !row.name.starts_with("dispatch/") && !row.name.starts_with("pipeline/");
   if (!device.is_cpu() && row.event_timed && !by_host) return kernel ? exposure::device : exposure::cores;
+  if (device.is_cpu() && row.name.starts_with("peak/global_")) return exposure::all_memory;
   if (row.per == "access" || (!device.is_cpu() && !kernel && !row.event_timed)) return exposure::memory;
   const auto cores = static_cast<double>(std::max<std::size_t>(device.compute_units, 1));
   if (kernel && row.per_second(row.bytes) < arithmetic_bound_rate * cores) return exposure::cores;

@@ -17,7 +17,9 @@ namespace {
 using name_set = std::set<std::string>;
 
 std::string renamed(const std::string& name, const row_rename& rule) {
-  const auto at = ("/" + name + "/").find("/" + rule.from + "/");
+  // A kernel's name may go on with the values that it was given.
+  const auto whole = "/" + name + "/";
+  const auto at = std::min(whole.find("/" + rule.from + "/"), whole.find("/" + rule.from + ","));
   return at == std::string::npos ? name : std::string(name).replace(at, rule.from.size(), rule.to);
 }
 

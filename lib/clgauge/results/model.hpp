@@ -19,6 +19,9 @@ inline constexpr int timing_method = 2;
 /// Stands for that of a plain Google Benchmark file, for which nothing was checked.
 inline constexpr int unchecked_method = 0;
 
+/// The phase of a sequence that is none of its kernels.
+inline constexpr const char* between_launches = "between launches";
+
 struct tuning_report {
   struct trial {
     variant tried;

@@ -1,27 +1,17 @@
-// Reads the [[arg]] tables of a kernel file, with their inputs and references.
+// Reads a kernel file's [[arg]] tables or its [buffers], all but their references.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
-#include "clgauge/spec/kernel_file.hpp"
-#include "clgauge/spec/toml_reader.hpp"
+#include "clgauge/spec/reading.hpp"
 
 namespace clgauge {
 
-/// `macros` lets a type be named by one of the file's [define] entries. `file` has all but its arguments.
-std::vector<argument> read_arguments(const toml_value& list, const kernel_file& file,
-                                     const std::map<std::string, std::string>& macros);
+/// `table` has the keys of either form, and for [[arg]] the name too.
+argument read_argument(const toml_value& table, const std::string& name, reading& state);
 
-/// Applies a recipe's tables, by argument name: a `fill` replaces the argument's, an `expect` is added to it.
-std::vector<argument> amend_arguments(const toml_value& changes, const kernel_file& file);
+/// A number or an expression; a list of them, for a vector; or a table, for a struct.
+void read_value(const toml_value& value, argument& made);
 
-shape read_shape(const toml_value& value);
-/// A local size, which must have as many dimensions as `global`.
-shape read_local(const toml_value& value, const shape& global);
-
-/// The key of a table entry, which must be usable as a name in expressions.
-std::string read_name(const toml_value& entry);
+/// Throws input_error for a buffer that gets no contents and is neither checked nor scratch, or if none is checked.
+void require_roles(const kernel_file& file, const std::string& origin);
 
 }  // namespace clgauge

@@ -62,6 +62,7 @@ class binder {
 
   std::shared_ptr<node> bind(const syntax_node& syntax, bool bounded) {
     if (syntax.kind == syntax_node::form::name && variables_.contains(syntax.name)) return variables_.at(syntax.name);
+    if (const auto meaning = pixel_position(syntax)) return bind(meaning->root(), bounded);
     auto bound = fresh(bounded);
     switch (syntax.kind) {
       case syntax_node::form::number:
@@ -78,6 +79,21 @@ class binder {
         bind_call(*bound, syntax);
     }
     return bound;
+  }
+
+  /// What channel, pixel_x and their like stand for in an image's own expressions.
+  [[nodiscard]] std::optional<expression> pixel_position(const syntax_node& syntax) const {
+    const auto& name = syntax.name;
+    if (!names_.grid || syntax.kind != syntax_node::form::name || names_.arrays.contains(name) ||
+        names_.numbers.contains(name))
+      return std::nullopt;
+    std::size_t step = names_.grid->channels;
+    if (name == "channel") return expression(fmt::format("i % {}", step));
+    for (std::size_t axis = 0; axis < names_.grid->extent.size(); step *= names_.grid->extent.at(axis++)) {
+      if (name == std::string("pixel_") + "xyz"[axis])
+        return expression(fmt::format("floor(i / {}) % {}", step, names_.grid->extent.at(axis)));
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] std::shared_ptr<node> fresh(bool bounded) const {
@@ -105,6 +121,7 @@ class binder {
       return make_constant(made, found->second);
     if (name == "pi") return make_constant(made, std::numbers::pi);
     if (name == "INFINITY" || name == "NAN") return make_constant(made, name == "NAN" ? NAN : HUGE_VAL);
+    if (const auto flag = sampler_constant(name)) return make_constant(made, *flag);
     if (name != "i") return bind_array(made, operation::element, name);
     made.kind = operation::position;
     made.whole = true;
@@ -133,6 +150,7 @@ class binder {
 
   void bind_call(node& made, const syntax_node& call) {
     if (call.name == "sum" || call.name == "iterate") return bind_loop(made, call);
+    if (call.name == "read_image") return bind_image(made, call);
     if (call.name == "random") {
       require_arity(call, 2, ": random(low, high)");
       if (!names_.seed) source_.fail("random() belongs in a fill");
@@ -160,12 +178,24 @@ class binder {
   }
 
   [[nodiscard]] const math_function& find_function(const std::string& name) const {
-    std::vector<std::string> known{"sum", "iterate", "random"};
+    std::vector<std::string> known{"sum", "iterate", "random", "read_image", "length"};
     for (const auto& function : math_functions()) {
       if (function.name == name) return function;
       if (is_identifier(function.name)) known.emplace_back(function.name);
     }
     source_.fail(fmt::format("unknown function '{}'{}", name, suggestion(name, known)));
+  }
+
+  /// Operands: the sampler, the channel and the coordinates.
+  void bind_image(node& made, const syntax_node& call) {
+    const auto image = names_.images.find(call.operands[0].name);
+    if (call.operands.size() < 4 || call.operands.size() > 6 || image == names_.images.end())
+      source_.fail("write read_image(image, sampler, channel, x, y), with an input image and one to three coordinates");
+    bind_array(made, operation::image, image->first);
+    made.grid = image->second;
+    made.operands = {bind(call.operands[1], false), bind(call.operands[2], false)};
+    for (const auto& coordinate : std::span(call.operands).subspan(3))
+      made.operands.push_back(bind_before_step(coordinate, made.bounded));
   }
 
   /// Operands: the variable, two numbers, and the body.

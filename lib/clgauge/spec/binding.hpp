@@ -9,7 +9,20 @@
 
 namespace clgauge::binding {
 
-enum class operation { constant, position, variable, element, indexed, function, add, select, random, sum, iterate };
+enum class operation {
+  constant,
+  position,
+  variable,
+  element,
+  indexed,
+  image,
+  function,
+  add,
+  select,
+  random,
+  sum,
+  iterate
+};
 
 struct node {
   operation kind = operation::constant;
@@ -22,6 +35,7 @@ struct node {
   bool before_step = false;
   const math_function* function = nullptr;
   array_view array;
+  pixel_grid grid;
   std::uint64_t seed = 0;
   std::vector<double> values, errors, scratch, more_scratch;
 };

@@ -18,7 +18,9 @@ void require_pointwise(const argument& output, const launch_plan& whole, const l
   if (output.any_order) refuse("the order of " + output.name + " is free");
   for (const auto& expect : output.expect) {
     if (expect.kind >= expectation::form::kernel) refuse("no expression says what " + output.name + " depends on");
-    for (const auto& name : expect.formula.names()) {
+    std::set<std::string> names;
+    for (const auto& each : expect.formulas) names.insert(each.second.names().begin(), each.second.names().end());
+    for (const auto& name : names) {
       const bool follows_size = whole.numbers.contains(name) && whole.numbers.at(name) != chunk.numbers.at(name);
       if (name == "i" || name == "[]" || follows_size)
         refuse(output.name + " depends on its position, on other elements or on the size");
@@ -41,6 +43,7 @@ std::vector<launch_plan> plan_chunks(const kernel_file& file, const device_facts
   for (std::size_t at = 0; at < file.arguments.size(); ++at) {
     const auto& declared = file.arguments[at];
     if (!declared.in_device_memory()) continue;
+    if (declared.kind == argument_kind::image) refuse(declared.name + " is an image");
     require_pointwise(declared, whole, chunks.back());
     std::size_t bytes = 0;
     for (const auto& chunk : chunks) bytes += chunk.arguments[at].bytes;

@@ -126,10 +126,12 @@ class parser {
     syntax_node node{
         syntax_node::form::name, 0, std::string(rest_.begin(), std::ranges::find_if_not(rest_, is_word_letter)), {}};
     rest_.remove_prefix(node.name.size());
+    node.name += fields();
     if (accept("[")) {
       node.kind = syntax_node::form::index;
       node.operands.push_back(conditional(depth + 1));
       require("]");
+      node.name += fields();
     } else if (accept("(")) {
       node.kind = syntax_node::form::call;
       do {
@@ -137,7 +139,23 @@ class parser {
       } while (accept(","));
       require(")");
     }
+    if (node.kind == syntax_node::form::call && node.name == "length") {
+      if (node.operands.size() != 1 || node.operands[0].kind != syntax_node::form::name)
+        source_.fail("length takes a buffer's name");
+      return {syntax_node::form::name, 0, length_name(node.operands[0].name), {}};
+    }
     return node;
+  }
+
+  /// ".position.x"
+  std::string fields() {
+    std::string path;
+    while (rest_.size() > 1 && rest_[0] == '.' && is_word_letter(rest_[1]) && !is_digit(rest_[1])) {
+      const auto* end = std::find_if_not(rest_.begin() + 1, rest_.end(), is_word_letter);
+      path.append(rest_.begin(), end);
+      rest_ = {end, rest_.end()};
+    }
+    return path;
   }
 
   char peek() {
@@ -166,7 +184,7 @@ class parser {
 };
 
 void collect_names(const syntax_node& node, std::set<std::string>& names) {
-  if (is_identifier(node.name)) names.insert(node.name);
+  if (!node.name.empty() && is_word_letter(node.name.front())) names.insert(node.name);
   if (node.kind == syntax_node::form::index) names.insert("[]");
   for (const auto& operand : node.operands) collect_names(operand, names);
 }
@@ -181,6 +199,8 @@ expression::expression(std::string text, std::string origin) : text_(std::move(t
 }
 
 void expression::fail(std::string_view problem) const { throw input_error(fmt::format("{}: {}", origin_, problem)); }
+
+std::string length_name(std::string_view buffer) { return fmt::format("length({})", buffer); }
 
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_word_letter);

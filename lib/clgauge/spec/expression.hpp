@@ -40,6 +40,9 @@ class expression {
   std::set<std::string> names_;
 };
 
+/// The name of the number that length(buffer) stands for.
+std::string length_name(std::string_view buffer);
+
 bool is_identifier(std::string_view text);
 
 }  // namespace clgauge

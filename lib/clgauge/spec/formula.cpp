@@ -62,6 +62,9 @@ class formula::machine {
       case operation::indexed:
         read_array(it);
         break;
+      case operation::image:
+        sample(it);
+        break;
       case operation::function:
         apply(it);
         break;
@@ -152,12 +155,29 @@ class formula::machine {
     }
     if (!it.bounded) return;
     // A wider input is rounded on its way into the arithmetic, and a subnormal one may be flushed.
-    const double rounding = precision::of(it.array.type).roundoff * 4 < arithmetic_.roundoff ? arithmetic_.roundoff : 0;
+    const auto own = precision::of(it.array.type).roundoff;
+    const double rounding = (own * 4 < arithmetic_.roundoff ? arithmetic_.roundoff : 0) + own * it.array.read_error;
     const double smallest = is_floating(it.array.type) ? arithmetic_.smallest : 0;
     set(it.errors, [=, x = it.values.data()](int k, double) {
       return std::abs(x[k]) <= DBL_MAX ? std::abs(x[k]) * (std::abs(x[k]) < smallest ? 1 : rounding) : 0;
     });
     if (it.kind == operation::indexed && it.operands[0]->bounded) reach_over_neighbours(it);
+  }
+
+  void sample(node& it) const {
+    std::vector<bounded_value> place(it.operands.size() - 2);
+    for (std::size_t k = 0; k < count_; ++k) {
+      const auto sampler = sampler_state::of(it.operands[0]->values[k]);
+      const double channel = it.operands[1]->values[k];
+      if (!sampler) source_.fail(sampler_advice);
+      if (!(channel >= 0 && channel < static_cast<double>(it.grid.channels)))
+        source_.fail(fmt::format("the image has no channel {}", channel));
+      for (std::size_t axis = 0; axis < place.size(); ++axis)
+        place[axis] = {it.operands[axis + 2]->values[k], it.operands[axis + 2]->errors[k]};
+      const auto read = read_image(it.array, it.grid, *sampler, static_cast<std::size_t>(channel), place);
+      it.values[k] = read.value;
+      it.errors[k] = it.bounded && std::isfinite(read.error) ? read.error : 0;
+    }
   }
 
   /// Where the index could go either way, so could the element.
@@ -337,34 +357,6 @@ class formula::machine {
   std::size_t count_ = 0;
 };
 
-precision precision::of(scalar_type type, bool loose) {
-  // The slack covers the reference's own rounding, which for double is as large as the device's.
-  const double scale = (loose ? 2 : 1) * (1 + 0x1p-20);
-  if (type == scalar_type::f16) return {0x1p-11 * scale, 0x1p-14, type};
-  if (type == scalar_type::f32) return {0x1p-24 * scale, FLT_MIN, type};
-  if (type == scalar_type::f64) return {0x1p-52 * scale, DBL_MIN, type};
-  return {};
-}
-
-precision precision::of_output(scalar_type type, const array_table& inputs, bool loose) {
-  if (is_floating(type)) return of(type, loose);
-  const auto has = [&](scalar_type wanted) {
-    return std::ranges::any_of(inputs, [&](const auto& input) { return input.second.type == wanted; });
-  };
-  auto inner = of(has(scalar_type::f64) && !has(scalar_type::f32) ? scalar_type::f64 : scalar_type::f32, loose);
-  inner.to_integer = true;
-  return inner;
-}
-
-void require_meaningful_sum(const expression& source, double additions, precision arithmetic) {
-  if (additions * arithmetic.roundoff > 0.01) {
-    source.fail(
-        fmt::format("{:.0f} additions in a row may be {:.0f}% off in this type, which would let wrong results pass; "
-                    "use expect = {{ sum = ..., depth = ... }} for a reduction, or set a tolerance",
-                    additions, additions * arithmetic.roundoff * 100));
-  }
-}
-
 formula::formula(const expression& source, const scope& names, precision arithmetic, std::size_t capacity)
     : machine_(std::make_unique<machine>(source, names, arithmetic, capacity)) {}
 
@@ -375,7 +367,8 @@ formula::block formula::evaluate(std::size_t first, std::size_t count) { return 
 void for_each_slice(const expression& source, const scope& names, precision arithmetic, std::size_t first,
                     std::size_t count, const std::function<void(slice&)>& visit) {
   // An element with a loop in it is thousands of times the work, so even a few of them are worth sharing out.
-  const bool loops = source.names().contains("sum") || source.names().contains("iterate");
+  const bool loops =
+      source.names().contains("sum") || source.names().contains("iterate") || source.names().contains("read_image");
   const auto grain = loops ? std::clamp<std::size_t>(count / 64, 64, formula::block_size)
                            : std::clamp(count / 256, 32 * kibi, mebi / 2);
   parallel_for(count, grain, [&](std::size_t begin, std::size_t end) {

@@ -11,12 +11,12 @@
 #include <string>
 
 #include "clgauge/spec/expression.hpp"
-#include "clgauge/spec/types.hpp"
+#include "clgauge/spec/image_read.hpp"
+#include "clgauge/spec/precision.hpp"
 
 namespace clgauge {
 
 using number_table = std::map<std::string, double>;
-using array_table = std::map<std::string, array_view>;
 
 /// What the names in an expression stand for. An array hides a number of the same name.
 struct scope {
@@ -24,24 +24,9 @@ struct scope {
   array_table arrays;
   /// Allows random(); its values depend only on this and on i.
   std::optional<std::uint64_t> seed;
+  std::map<std::string, pixel_grid> images;  ///< those of the arrays that read_image() takes
+  std::optional<pixel_grid> grid;            ///< of the image whose elements i counts
 };
-
-/// The arithmetic whose errors are bounded. The default is exact, and no bounds are computed.
-struct precision {
-  double roundoff = 0;  ///< the relative error of one rounding
-  double smallest = 0;  ///< anything smaller may be flushed to zero
-  scalar_type type = scalar_type::f32;
-  /// The result is an integer. Only what comes from floating values then has an error, and its fraction is dropped.
-  bool to_integer = false;
-
-  /// `loose` is for devices of the embedded profile, which may round towards zero. An integer type is exact.
-  static precision of(scalar_type type, bool loose = false);
-  /// For an output of that type. An integer is taken to be computed in float, unless all floating inputs are double.
-  static precision of_output(scalar_type type, const array_table& inputs, bool loose);
-};
-
-/// Throws input_error if `additions` in a row could be so far off that the check would mean nothing.
-void require_meaningful_sum(const expression& source, double additions, precision arithmetic);
 
 class formula {
  public:

@@ -7,18 +7,22 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <utility>
 
 #include "clgauge/base/embedded.hpp"
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/spec/arguments.hpp"
-#include "clgauge/spec/toml_reader.hpp"
+#include "clgauge/spec/array_file.hpp"
+#include "clgauge/spec/expectations.hpp"
+#include "clgauge/spec/launches.hpp"
 
 namespace clgauge {
 namespace {
 
 constexpr std::size_t max_variants = 100'000;
 constexpr std::size_t max_list = 1000;
+constexpr std::size_t max_arguments = 256;
 
 /// `read` applied to each item of the list under `key`, if there is one.
 template <typename Read>
@@ -58,6 +62,13 @@ bool is_fixed(const std::string& macro, const toml_value& top, const std::string
          std::ranges::any_of(std::array{"-D{}=", "-D{} ", "-D {}=", "-D {} "}, in_options);
 }
 
+shape read_tunable_local(const toml_value& value, const kernel_file& file) {
+  const auto dimensions = tunable_dimensions(file.steps);
+  if (dimensions == 0)
+    value.fail("each launch has a local size of its own; leave it out of those that are to have this one");
+  return read_local(value, dimensions);
+}
+
 tuning_space read_tuning(const toml_value& top, const kernel_file& file) {
   tuning_space space;
   std::vector<std::string> dimensions;
@@ -75,7 +86,7 @@ tuning_space read_tuning(const toml_value& top, const kernel_file& file) {
     if (entry.key() != "local") space.macros.emplace_back(read_name(entry), std::vector<std::int64_t>{});
     for (const auto& item : entry.items()) {
       if (entry.key() == "local") {
-        space.local.push_back(read_local(item, file.global));
+        space.local.push_back(read_tunable_local(item, file));
       } else {
         space.macros.back().second.push_back(item.integer());
       }
@@ -90,60 +101,160 @@ tuning_space read_tuning(const toml_value& top, const kernel_file& file) {
   return space;
 }
 
-recipe read_recipe(const toml_value& table, const kernel_file& file) {
+/// A recipe's tables are by argument name: a `fill` replaces the argument's, and an `expect` is added to it.
+recipe read_recipe(const toml_value& table, reading& state) {
   table.allow_only({"strategy", "size", "largest_local", "arg"});
-  const auto changes = table.find("arg");
+  auto arguments = state.file.arguments;
+  for (const auto& change : entries_under(table, "arg")) {
+    change.allow_only({"fill", "expect", "tolerance"});
+    auto& changed = arguments[state.find_argument(change.key(), change)];
+    if (changed.fill.empty()) refuse_keys(change, {"fill"}, "the argument has no fill to replace");
+    if (changed.expect.empty()) refuse_keys(change, {"expect"}, "the argument is not an output");
+    if (const auto fill = change.find("fill")) changed.fill = formulas_by_field(*fill);
+    read_expectation(change, state, changed);
+  }
   return {table.at("strategy", "\"write_read\"").text(), table.at("size", "\"1M\"").size(),
-          optional_flag(table, "largest_local"), changes ? amend_arguments(*changes, file) : file.arguments};
+          optional_flag(table, "largest_local"), arguments};
 }
 
-kernel_file read_kernel(const toml_value& top, std::string name) {
-  top.allow_only({"source", "entry", "extends", "options", "requires", "sizes",       "pipeline_sizes", "global",
-                  "local",  "flops", "ops",     "bytes",   "accesses", "constraints", "params",         "define",
-                  "tune",   "start", "arg",     "recipe",  "peak",     "size",        "grow",           "cold"});
-  kernel_file file;
-  file.name = std::move(name);
-  const auto entry = top.at("entry", "\"saxpy\"");
-  file.entry = entry.text();
-  file.origin = entry.origin();
-  const auto source = top.at("source", "\"saxpy.cl\"").file();
+void read_program(const toml_value& top, reading& state) {
+  auto& file = state.file;
   if (const auto options = top.find("options")) {
-    auto text = fmt::format("{}", fmt::join(read_list(top, "options", &toml_value::text), " "));
+    auto text = state.with_choices(fmt::format("{}", fmt::join(read_list(top, "options", &toml_value::text), " ")));
     file.include_directories = resolve_include_options(text, options->home());
     file.options = " " + text;
   }
-  file.source = source_with_includes(source, file.include_directories);
-  if (!source.built_in) file.files.push_back(source.path);
-  std::map<std::string, std::string> macros;
+  file.source = state.read_source(top.at("source", "\"saxpy.cl\""));
   for (const auto& macro : entries_under(top, "define")) {
-    if (!is_identifier(macro.key()) || printable(macro.text()) != macro.text())
+    const auto text = macro.is_list() ? state.chosen.at(macro.key()) : macro.text_or_number();
+    if (!is_identifier(macro.key()) || printable(text) != text)
       macro.fail("a macro has a plain name and one line of text");
-    macros[macro.key()] = macro.text();
-    file.source.insert(0, fmt::format("#define {} {}\n", macro.key(), macro.text()));
+    state.macros[macro.key()] = text;
+    const auto line = fmt::format("#define {} {}\n", macro.key(), text);
+    file.source.insert(0, line);
+    if (macro.is_list()) state.chosen_macros += line;
+    if (!(macro.is_list() ? macro.items()[0] : macro).is_text())
+      file.parameters.emplace_back(read_name(macro), expression(text, macro.origin()));
   }
+}
+
+/// The tables of either form, in the order of the arguments.
+std::vector<toml_value> read_arguments(const toml_value& top, reading& state) {
+  const bool short_form = !top.find("launch");
+  refuse_keys(top, {short_form ? "buffers" : "arg", short_form ? "buffers" : "entry"},
+              "a file has either entry and [[arg]], or [buffers] and [[launch]]");
+  const auto list = top.find(short_form ? "arg" : "buffers");
+  if (!list)
+    top.fail(fmt::format("there is no {} table; `clgauge init FILE.cl` writes what the kernel's arguments need",
+                         short_form ? "[[arg]]" : "[buffers]"));
+  auto tables = short_form ? list->items() : list->entries();
+  if (tables.size() > max_arguments)
+    list->fail(fmt::format("there are more than the limit of {} arguments", max_arguments));
+  for (const auto& table : tables) {
+    if (!table.is_table()) table.fail("expected a table, such as { type = \"float[n]\", fill = 1 }");
+    const auto place = short_form ? table.at("name", "\"x\"") : table;
+    const auto name = short_form ? place.text() : table.key();
+    if (!short_form) refuse_keys(table, {"name"}, "a buffer's name is its key in [buffers]");
+    if (!is_identifier(name) || name == "i")
+      place.fail("a name is made of letters, digits and _, and is not i; it need not be the kernel's own");
+    if (std::ranges::count(state.file.arguments, name, &argument::name) > 0)
+      place.fail(fmt::format("two arguments are called '{}'", name));
+    state.file.arguments.push_back(read_argument(table, name, state));
+  }
+  return tables;
+}
+
+void read_work(const toml_value& top, reading& state) {
+  auto& file = state.file;
+  const auto launches = top.find("launch");
+  if (!launches && !top.find("buffers")) {
+    const auto entry = top.at("entry", "\"saxpy\"");
+    state.entry = entry.text();
+    file.origin = entry.origin();
+    if (state.entry.empty()) entry.fail("give the name of a kernel");
+  }
+  if (!state.entry.empty() || top.find("global")) state.global = read_shape(top.at("global", "\"n\""));
+  const auto tables = read_arguments(top, state);
+  if (launches) {
+    file.origin = launches->origin();
+    file.steps = read_launches(*launches, state);
+  } else {
+    file.steps = {{.origin = file.origin,
+                   .entry = state.entry,
+                   .global = state.global,
+                   .arguments = each_argument(file),
+                   .spelt_out = true}};
+  }
+  if (const auto offset = top.find("offset")) offset->fail("only a [[launch]] has this");
+  if (const auto local = top.find("local")) file.local = read_tunable_local(*local, file);
+  for (std::size_t at = 0; at < tables.size(); ++at) read_expectation(tables[at], state, file.arguments[at]);
+  if (file.data_command.empty()) require_roles(file, top.at(launches ? "buffers" : "arg", "").origin());
+}
+
+/// Without `sizes`, n is the length of the first buffer that takes it from one fixed file.
+std::vector<std::size_t> sizes_from_files(const kernel_file& file) {
+  for (const auto& each : file.arguments) {
+    const bool fixed =
+        !each.file.empty() && (each.file.path.filename().string() + each.file.member).find('{') == std::string::npos;
+    if (!each.count && fixed) return {array_file(each.file, each, {}, each.origin).length()};
+  }
+  return {};
+}
+
+kernel_file read_kernel(const toml_value& top, std::string name, std::map<std::string, std::string> chosen) {
+  top.allow_only({"source",      "entry",  "extends", "options", "requires", "sizes", "pipeline_sizes",
+                  "global",      "local",  "offset",  "flops",   "ops",      "bytes", "accesses",
+                  "constraints", "params", "define",  "tune",    "start",    "arg",   "buffers",
+                  "launch",      "data",   "recipe",  "peak",    "size",     "grow",  "cold"});
+  reading state{.file = {std::move(name)}, .chosen = std::move(chosen)};
+  auto& file = state.file;
+  read_program(top, state);
   file.features = read_list(top, "requires", &toml_value::text);
   file.sizes = read_list(top, "sizes", &toml_value::size);
   file.pipeline_sizes = read_list(top, "pipeline_sizes", &toml_value::size);
-  for (const auto& parameter : entries_under(top, "params"))
-    file.parameters.emplace_back(read_name(parameter), parameter.formula());
-  file.global = read_shape(top.at("global", "\"n\""));
-  if (const auto local = top.find("local")) file.local = read_local(*local, file.global);
+  for (const auto& each : entries_under(top, "params"))
+    file.parameters.emplace_back(
+        read_name(each), each.is_list() ? expression(state.chosen.at(each.key()), each.origin()) : each.formula());
+  if (const auto data = top.find("data")) {
+    if (!data->is_list()) data->fail("write the command as a list of words, such as [\"python3\", \"make.py\"]");
+    file.folder = std::filesystem::absolute(data->home().path).parent_path();
+    for (const auto& word : data->items()) {
+      file.data_command.push_back(state.with_choices(word.text_or_number()));
+      file.files.push_back(file.folder / file.data_command.back());
+    }
+  }
   file.flops = optional_formula(top, "flops");
   file.ops = optional_formula(top, "ops");
   file.bytes = optional_formula(top, "bytes");
   file.accesses = optional_formula(top, "accesses");
+  read_work(top, state);
   file.tune = read_tuning(top, file);
-  const auto arguments = top.find("arg");
-  if (!arguments)
-    top.fail("there is no [[arg]] table; `clgauge init FILE.cl` writes one for each of the kernel's arguments");
-  file.arguments = read_arguments(*arguments, file, macros);
-  for (const auto& each : file.arguments) {
-    file.files.push_back(each.file);
-    for (const auto& expect : each.expect) file.files.push_back(expect.file);
+  if (file.sizes.empty()) file.sizes = sizes_from_files(file);
+  if (const auto table = top.find("recipe")) file.pipeline = read_recipe(*table, state);
+  return std::move(file);
+}
+
+/// A benchmark for each combination of the values that [params] and [define] list. They are part of its name.
+std::vector<kernel_file> read_combinations(const toml_value& top, const std::string& name) {
+  std::vector<std::pair<std::string, std::map<std::string, std::string>>> combinations{{name, {}}};
+  for (const auto* table : {"define", "params"}) {
+    for (const auto& entry : entries_under(top, table)) {
+      if (!entry.is_list()) continue;
+      if (combinations.size() * entry.items().size() > max_list)
+        entry.fail(fmt::format("the lists make more than the limit of {} combinations", max_list));
+      for (const auto& before : std::exchange(combinations, {})) {
+        for (const auto& item : entry.items()) {
+          auto& [title, chosen] = combinations.emplace_back(before);
+          if (!chosen.emplace(entry.key(), item.text_or_number()).second) entry.fail("[define] has this name too");
+          title += fmt::format(",{}:{}", entry.key(), replaced(printable(item.text_or_number()), "/", "_"));
+        }
+      }
+    }
   }
-  std::erase(file.files, std::filesystem::path());
-  if (const auto table = top.find("recipe")) file.pipeline = read_recipe(*table, file);
-  return file;
+  std::vector<kernel_file> files;
+  files.reserve(combinations.size());
+  for (auto& [title, chosen] : combinations) files.push_back(read_kernel(top, title, std::move(chosen)));
+  return files;
 }
 
 std::vector<kernel_file> read_kernels(const source_path& path) {
@@ -157,19 +268,41 @@ std::vector<kernel_file> read_kernels(const source_path& path) {
   for (const auto& own : entries_under(top, "peak")) {
     if (!own.is_table()) own.fail("expected a table, such as [peak.fp32]");
     const auto table = own.over(top);
-    files.push_back(read_kernel(table, read_name(own)));
-    files.back().peak = {table.at("size", "\"beyond_cache / 4\"").formula(), optional_flag(table, "grow"),
-                         optional_flag(table, "cold")};
+    refuse_keys(table, {"data"}, "a [peak.NAME] chooses its own size, and so has no data command");
+    for (auto& file : read_combinations(table, read_name(own))) {
+      file.peak = {table.at("size", "\"beyond_cache / 4\"").formula(), optional_flag(table, "grow"),
+                   optional_flag(table, "cold")};
+      files.push_back(std::move(file));
+    }
   }
   if (!files.empty()) return files;
   for (const auto* key : {"size", "grow", "cold"}) {
     if (const auto value = top.find(key))
       value->fail("only a [peak.NAME] has this; other rows take sizes = [\"1K\", \"1M\"] and --cache cold");
   }
-  return {read_kernel(top, printable(path.path.stem().string()))};
+  return read_combinations(top, printable(path.path.stem().string()));
 }
 
 }  // namespace
+
+bool kernel_file::is_prepared() const {
+  return data_command.empty() && std::ranges::none_of(arguments, [](const argument& each) {
+           return each.in_device_memory() && !each.type_name.empty();
+         });
+}
+
+kernel_file reference_file(kernel_file file, const expectation& expect) {
+  file.origin = expect.origin;
+  file.source = expect.kernel.source;
+  file.steps = expect.kernel.steps;
+  file.local = expect.kernel.local.value_or(file.local);
+  return file;
+}
+
+kernel_file recipe_file(kernel_file file) {
+  file.arguments = std::exchange(file.pipeline, std::nullopt).value().arguments;
+  return file;
+}
 
 std::vector<kernel_file> load_kernel_file(const std::filesystem::path& path) {
   if (path.extension() == ".cl")

@@ -81,6 +81,8 @@ class includer {
       once_.insert(file.path);
       return true;
     }
+    // A file that a C++ program includes as a raw string.
+    if (trimmed(line) == "R\"(" || trimmed(line) == ")\"") return true;
     const auto argument = directive_argument(line, "include");
     const bool quoted = argument.starts_with('"');
     if (!quoted && !argument.starts_with('<')) return false;
@@ -142,9 +144,10 @@ std::vector<std::filesystem::path> resolve_include_options(std::string& options,
   return directories;
 }
 
-std::string source_with_includes(const source_path& file, const std::vector<std::filesystem::path>& directories) {
+std::string joined_sources(const std::vector<source_path>& files,
+                           const std::vector<std::filesystem::path>& directories) {
   includer whole(directories);
-  whole.append(file);
+  for (const auto& file : files) whole.append(file);
   return whole.text();
 }
 

@@ -22,9 +22,10 @@ struct source_path {
 /// is put back in full, for an #include of a macro.
 std::vector<std::filesystem::path> resolve_include_options(std::string& options, const source_path& home);
 
-/// A source with each #include replaced by that file, if it is beside the including one or in one of `directories`, and
-/// #line marks that keep the compiler's messages true. Drivers disagree about -I with spaces in it, and their compile
-/// caches overlook a changed header.
-std::string source_with_includes(const source_path& file, const std::vector<std::filesystem::path>& directories = {});
+/// The sources one after another, with each #include replaced by that file, if it is beside the including one or in one
+/// of `directories`, and #line marks that keep the compiler's messages true. Drivers disagree about -I with spaces in
+/// it, and their compile caches overlook a changed header.
+std::string joined_sources(const std::vector<source_path>& files,
+                           const std::vector<std::filesystem::path>& directories = {});
 
 }  // namespace clgauge

@@ -67,6 +67,8 @@ bool toml_value::is_table() const { return layers_.front()->node->is_table(); }
 
 bool toml_value::is_text() const { return layers_.front()->node->is_string(); }
 
+bool toml_value::is_list() const { return layers_.front()->node->is_array(); }
+
 bool toml_value::is_empty_list() const {
   const auto* list = layers_.front()->node->as_array();
   return list != nullptr && list->empty();
@@ -76,6 +78,12 @@ std::string toml_value::text() const {
   const auto value = layers_.front()->node->value_exact<std::string>();
   if (!value) fail("expected a string in quotes");
   return *value;
+}
+
+std::string toml_value::text_or_number() const {
+  const auto& node = *layers_.front()->node;
+  if (node.is_integer()) return std::to_string(integer());
+  return node.is_number() ? fmt::format("{:#}", number()) : text();
 }
 
 bool toml_value::flag() const {

@@ -28,8 +28,11 @@ class toml_value {
 
   [[nodiscard]] bool is_table() const;
   [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_list() const;
   [[nodiscard]] bool is_empty_list() const;
   [[nodiscard]] std::string text() const;
+  /// A string as it is, or a number in digits.
+  [[nodiscard]] std::string text_or_number() const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] double number() const;
   [[nodiscard]] std::int64_t integer() const;

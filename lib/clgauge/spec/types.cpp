@@ -100,8 +100,8 @@ std::size_t size_of(scalar_type type) {
 
 std::string name_of(scalar_type type) { return std::string(names.at(static_cast<std::size_t>(type))); }
 
-scalar_type integer_type(std::size_t bytes, bool is_signed) {
-  return static_cast<scalar_type>(2 * std::countr_zero(bytes) + (is_signed ? 0 : 1));
+scalar_type integer_type(std::size_t bytes, bool with_sign) {
+  return static_cast<scalar_type>(2 * std::countr_zero(bytes) + (with_sign ? 0 : 1));
 }
 
 std::vector<std::string> scalar_type_names() { return {names.begin(), names.end()}; }

@@ -18,9 +18,10 @@ enum class scalar_type { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
 std::size_t size_of(scalar_type type);
 std::string name_of(scalar_type type);
 inline bool is_floating(scalar_type type) { return type >= scalar_type::f16; }
+inline bool is_signed(scalar_type type) { return is_floating(type) || static_cast<int>(type) % 2 == 0; }
 
 /// The integer type of 1, 2, 4 or 8 bytes.
-scalar_type integer_type(std::size_t bytes, bool is_signed);
+scalar_type integer_type(std::size_t bytes, bool with_sign);
 
 /// The names of all scalar types, for suggestions.
 std::vector<std::string> scalar_type_names();
@@ -44,6 +45,7 @@ std::string name_of(value_type type);
 struct array_view {
   scalar_type type = scalar_type::f32;
   std::span<const std::byte> bytes;
+  double read_error = 0;  ///< in roundings, where reading converts an element
 
   [[nodiscard]] std::size_t size() const { return bytes.size() / size_of(type); }
 };

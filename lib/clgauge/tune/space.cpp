@@ -27,7 +27,7 @@ std::size_t nearest_to_start(const kernel_file& file, const device_facts& device
   const auto distance = [&](const variant& candidate) {
     double total = 0;
     for (const auto& [name, value] : wanted) {
-      const double actual = name == "local" ? static_cast<double>(launch_plan{candidate, {}, {}, {}}.group_size())
+      const double actual = name == "local" ? static_cast<double>(planned_launch{.local = candidate.local}.group_size())
                                             : static_cast<double>(candidate.macros.at(name));
       total += std::abs(std::asinh(actual) - std::asinh(value));  // a ratio that is also defined for 0
     }

@@ -9,7 +9,8 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/measure/sampler.hpp"
-#include "clgauge/workload/bound_kernel.hpp"
+#include "clgauge/workload/bound_launches.hpp"
+#include "clgauge/workload/preparation.hpp"
 
 namespace clgauge {
 namespace {
@@ -37,6 +38,8 @@ std::size_t settle(const search_problem& problem, const variant_space& space, st
 
 }  // namespace
 
+const kernel_file& tuner::file_of(const row& subject) const { return *prepared(bench_, subject.kernel, subject.size); }
+
 std::size_t tuner::first_size(const row& subject) const {
   const auto& peak = subject.kernel->peak;
   if (!peak) return subject.size;
@@ -59,7 +62,9 @@ double tuner::trial(const row& subject, const variant& candidate, double best) {
   return quantile(taker.times(), share_of(statistic::lower_quartile));
 }
 
-void tuner::note_plain(const row& subject, double time) { plain_times_[{subject.kernel.get(), subject.size}] = time; }
+void tuner::note_plain(const row& subject, double time) {
+  if (subject.kernel) plain_times_[{&file_of(subject), subject.size}] = time;
+}
 
 std::size_t tuner::grow(const row& subject, variant candidate) {
   for (;;) {
@@ -105,7 +110,7 @@ search_problem tuner::frame(const row& subject, const variant_space& space, cons
 }
 
 tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& request) {
-  const auto& file = *subject.kernel;
+  const auto& file = file_of(subject);
   const auto space = list_variants(file, bench_.facts, n);
   tuning_report report{space.variants.size()};
   std::exception_ptr first_failure;
@@ -160,7 +165,7 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& 
 
 tuner::choice tuner::choose(const row& subject, const row_request& request) {
   if (!subject.kernel) return {};
-  const auto& file = *subject.kernel;
+  const auto& file = file_of(subject);
   auto n = first_size(subject);
   const bool grows = file.peak && file.peak->grow;
   const auto size_of = [&](const std::optional<variant>& earlier) {
@@ -194,11 +199,11 @@ tuner::choice tuner::choose(const row& subject, const row_request& request) {
 std::vector<variant> tuner::variants_to_check(const row& subject, bool exhaustive) {
   if (!subject.kernel) return {{}};
   const auto n = first_size(subject);
-  std::vector variants{plain_variant(*subject.kernel, bench_.facts, n)};
+  std::vector variants{plain_variant(file_of(subject), bench_.facts, n)};
   if (subject.tuned) {
     variants.clear();
     const auto add_variants = [&](const device_facts& facts) {
-      const auto space = list_variants(*subject.kernel, facts, n);
+      const auto space = list_variants(file_of(subject), facts, n);
       std::vector<std::size_t> all(space.variants.size());
       std::iota(all.begin(), all.end(), 0);
       for (const auto point : exhaustive ? all : covering_points(space.places)) {

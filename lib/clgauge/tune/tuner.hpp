@@ -34,6 +34,7 @@ class tuner {
   std::vector<variant> variants_to_check(const row& subject, bool exhaustive);
 
  private:
+  [[nodiscard]] const kernel_file& file_of(const row& subject) const;
   [[nodiscard]] std::size_t first_size(const row& subject) const;
   /// The time of one launch. Sampling is cut short if it is far above `best`.
   double trial(const row& subject, const variant& candidate, double best);

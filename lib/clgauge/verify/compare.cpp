@@ -71,7 +71,7 @@ void wrap(std::span<const double> values, scalar_type type, block_of_doubles& wr
 
 struct element_test {
   const double *got, *reference, *expected, *bound;
-  double absolute, relative;  ///< a tolerance; with one, `bound` is 0
+  double absolute, relative;  ///< a conversion's error; or a tolerance, with which `bound` is 0
   double largest;
 
   [[nodiscard]] double error(std::size_t k) const { return std::abs(got[k] - expected[k]); }
@@ -101,8 +101,8 @@ class block_comparer {
                             block.values.data(),
                             floating ? block.values.data() : wrapped_.data(),
                             reference_.bound ? bounds_.data() : block.errors.data(),
-                            reference_.allowed ? std::min(reference_.allowed->absolute, DBL_MAX) : 0,
-                            reference_.allowed ? reference_.allowed->relative : 0,
+                            std::min(reference_.allowed.value_or(reference_.conversion).absolute, DBL_MAX),
+                            reference_.allowed.value_or(reference_.conversion).relative,
                             floating ? DBL_MAX : 0x1p53};
     const auto [failures, max_error] = vectorised([=] {
       std::int64_t failed = 0;
@@ -262,7 +262,7 @@ check_report compare_bits(const output_array& output, std::span<const std::byte>
 std::string describe_inputs(const array_table& arrays, std::size_t index) {
   std::string text;
   for (const auto& [name, array] : arrays) {
-    if (index < array.size())
+    if (index < array.size() && name != listed_name)
       text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name, format_element(array, index));
   }
   return text;

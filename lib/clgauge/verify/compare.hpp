@@ -13,6 +13,9 @@
 
 namespace clgauge {
 
+/// The array that holds a list of expected values. It is no input, and no message shows it as one.
+inline constexpr std::string_view listed_name = "clgauge_list";
+
 struct output_array {
   std::string name;
   value_type type;
@@ -28,6 +31,7 @@ struct element_reference {
   std::function<void()> progress;
   /// If it is set, element i may be this far off, in place of the bound that the formula gives.
   std::function<double(std::size_t i, double expected)> bound;
+  tolerance conversion;  ///< what storing an element adds to a default bound
 };
 
 /// Floating elements must be within their bound, or the same infinity or NaN. Integers must be equal, unless a

@@ -40,8 +40,10 @@ check_report compare_sorted(const output_array& output, const listed_reference& 
   const host_region sorted(got.size());
   sort_into(output.type, got, sorted.bytes());
   sort_into(output.type, reference.values, expected);
-  return compare_listed({"sorted " + output.name, output.type, sorted},
-                        {expected, reference.allowed, reference.origin});
+  return compare_listed({"sorted " + output.name, output.type, sorted}, {.values = expected,
+                                                                         .allowed = reference.allowed,
+                                                                         .origin = reference.origin,
+                                                                         .conversion = reference.conversion});
 }
 
 }  // namespace
@@ -71,11 +73,12 @@ check_report compare_listed(const output_array& output, const listed_reference& 
   if (reference.any_order) return compare_sorted(output, reference);
   const array_view listed{output.type.scalar, reference.values};
   if (!is_floating(listed.type) && !reference.allowed) return compare_bits(output, reference.values, reference.inputs);
-  const expression itself("reference", reference.origin);
+  const expression itself(std::string(listed_name), reference.origin);
   const number_table none;
   scope names{none, reference.inputs, std::nullopt};
   names.arrays[itself.text()] = listed;
   element_reference each{itself, names, {}, reference.allowed};
+  each.conversion = {2 * reference.conversion.absolute, 2 * reference.conversion.relative};
   if (reference.allowed) return compare_elements(output, each);
 
   std::span<const double> slack;

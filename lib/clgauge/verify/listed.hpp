@@ -15,6 +15,7 @@ struct listed_reference {
   bool any_order = false;
   /// For each element, how much further it may be off. It is asked for only if some element needs that.
   std::function<std::span<const double>()> slack;
+  tolerance conversion;  ///< what storing adds, to the output and to the list alike
 };
 
 /// Unless a tolerance is set, integers must be equal. A floating element must be within `listed_roundoff` of its own

@@ -9,23 +9,27 @@
 
 namespace clgauge {
 
-spot_check::spot_check(std::string name, value_type type, region& memory, std::span<const std::byte> initial)
+spot_check::spot_check(std::string name, const clgauge::record& element, region& memory,
+                       std::span<const std::byte> initial)
     : name_(std::move(name)), memory_(&memory), in_place_(!initial.empty()) {
-  const auto width = size_of(type.scalar);
-  const auto count = memory.size() / width;
+  const auto count = memory.size() / element.size;
   // The last element shows work that was cut short; one inside gets past a border that stays as it was.
-  for (auto index : {count - 1, count * 618 / 1000}) {
-    if (type.is_padding(index)) --index;
-    std::vector<std::byte> bytes(width);
-    memory.read(index * width, bytes);
-    if (in_place_) {
-      const auto before = initial.subspan(index * width, width);
-      if (std::ranges::equal(before, bytes)) continue;
-      std::ranges::copy(before, bytes.begin());
-    } else {
-      for (auto& byte : bytes) byte = ~byte;
+  for (const auto index : {count - 1, count * 618 / 1000}) {
+    for (const auto& field : element.fields) {
+      const auto offset = index * element.size + field.offsets[index + 1 == count ? field.offsets.size() - 1 : 0];
+      std::vector<std::byte> bytes(size_of(field.type));
+      memory.read(offset, bytes);
+      const bool number = is_floating(field.type) && !std::isnan(load({field.type, bytes}, 0));
+      if (in_place_) {
+        const auto before = initial.subspan(offset, bytes.size());
+        if (std::ranges::equal(before, bytes)) continue;
+        std::ranges::copy(before, bytes.begin());
+      } else {
+        for (auto& byte : bytes) byte = ~byte;
+      }
+      probes_.push_back({offset, std::move(bytes), number});
+      break;
     }
-    probes_.push_back({index * width, std::move(bytes)});
   }
 }
 
@@ -51,7 +55,7 @@ void spot_check::confirm() {
     readings_.push_back({at, now});
   }
   for (const auto& [at, after] : std::exchange(readings_, {})) {
-    if (std::ranges::equal(after, probes_[at].before))
+    if (std::ranges::equal(after, probes_[at].before) || (probes_[at].was_a_number && region::looks_poisoned(after)))
       throw wrong_result(fmt::format("a timed run left {}[{}] unwritten", name_, probes_[at].offset / after.size()));
   }
 }

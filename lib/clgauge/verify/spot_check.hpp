@@ -14,20 +14,21 @@ class spot_check {
   spot_check() = default;
   /// Watches a few elements of `memory`, which has just passed its check. An output that is computed in place has
   /// its `initial` contents put back before each unit, and needs no spoiling.
-  spot_check(std::string name, value_type type, region& memory, std::span<const std::byte> initial = {});
+  spot_check(std::string name, const clgauge::record& element, region& memory, std::span<const std::byte> initial = {});
 
   /// Neither of these waits for the device, so a train of units can be queued with them.
   void spoil();
   /// Queues a reading of the element that the last unit should have rewritten.
   void record();
-  /// Throws wrong_result if an element is as it was before its unit. It looks at all readings since the last call,
-  /// whose queue must have finished; if there are none, it takes one now.
+  /// Throws wrong_result if an element is as it was before its unit, or poison. It looks at all readings since the last
+  /// call, whose queue must have finished; if there are none, it takes one now.
   void confirm();
 
  private:
   struct probe {
     std::size_t offset;
     std::vector<std::byte> before;
+    bool was_a_number = false;  ///< so that poison there shows that an earlier launch of the unit was left out
   };
 
   struct reading {

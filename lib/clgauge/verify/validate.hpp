@@ -5,7 +5,8 @@
 
 namespace clgauge {
 
-/// Unknown names, sizes that do not work out at `n`, and data files that do not fit. Throws input_error.
+/// Unknown names, sizes that do not work out at `n`, and data files that do not fit. A file that is not prepared
+/// yet passes for now. Throws input_error.
 void validate(const kernel_file& file, std::size_t n);
 
 }  // namespace clgauge

@@ -112,10 +112,9 @@ std::vector<row> build_catalog(const catalog_options& options) {
   }
   for (const auto& path : options.kernel_files) share(load_kernel_file(path), files);
   for (const auto& custom : options.workloads) {
-    rows.add_sized(custom.sizes, false, [&](std::size_t n) {
-      return std::vector<row>{{"kernel/" + custom.name + "/plain", n,
-                               [make = custom.make, n](workbench& bench, const variant&) { return make(bench, n); }}};
-    });
+    rows.add_sized(custom.sizes, false, [&](std::size_t n) { return custom_rows(custom, n); });
+    if (options.pipelines)
+      rows.add_sized(custom.sizes, false, [&](std::size_t n) { return custom_pipeline_rows(custom, n); });
   }
   rows.add_files(files, built_in);
   return rows.take();

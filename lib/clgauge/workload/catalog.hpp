@@ -5,16 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "clgauge/workload/row.hpp"
+#include "clgauge/workload/custom.hpp"
 
 namespace clgauge {
-
-/// A workload written in C++. It is measured as kernel/NAME/plain/N.
-struct custom_workload {
-  std::string name;
-  std::function<std::unique_ptr<workload>(workbench&, std::size_t n)> make;
-  std::vector<std::size_t> sizes;  ///< empty: the default sizes
-};
 
 struct catalog_options {
   std::vector<std::size_t> sizes;                   ///< empty: each kernel file's own, or the default sizes

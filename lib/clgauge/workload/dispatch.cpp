@@ -12,7 +12,7 @@ constexpr std::size_t batch_length = 256;
 constexpr std::uint32_t steps_in_a_turn = 256;
 
 compute::kernel dispatch_kernel(session& device, const char* entry) {
-  return {device.program(source_with_includes({"kernels/internal/dispatch.cl", true}), ""), entry};
+  return {device.program(joined_sources({{"kernels/internal/dispatch.cl", true}}), ""), entry};
 }
 
 class dispatch final : public workload {

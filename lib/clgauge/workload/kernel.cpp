@@ -1,6 +1,7 @@
 #include "clgauge/workload/kernel.hpp"
 
 #include "clgauge/verify/spot_check.hpp"
+#include "clgauge/workload/preparation.hpp"
 #include "clgauge/workload/references.hpp"
 #include "clgauge/workload/resident_kernel.hpp"
 #include "clgauge/workload/workload.hpp"
@@ -27,8 +28,11 @@ void declare_unit(const launch_plan& plan, work& amount) {
 
 class kernel_workload final : public workload {
  public:
-  kernel_workload(workbench& bench, const kernel_file& file, std::size_t n, const variant& chosen)
-      : bench_(bench), instance_(bench, file, plan_launch(file, bench.facts, n, chosen)), kernel_(bench, instance_) {}
+  kernel_workload(workbench& bench, std::shared_ptr<const kernel_file> file, std::size_t n, const variant& chosen)
+      : bench_(bench),
+        file_(std::move(file)),
+        instance_(bench, *file_, plan_launch(*file_, bench.facts, n, chosen)),
+        kernel_(bench, instance_) {}
 
   [[nodiscard]] work declare() const override {
     const auto& plan = instance_.plan;
@@ -44,8 +48,9 @@ class kernel_workload final : public workload {
     amount.flop_type = "fp32";
     for (std::size_t at = 0; at < plan.arguments.size(); ++at) {
       const auto& declared = instance_.file.arguments[at];
-      if (declared.type.scalar == scalar_type::f64) amount.flop_type = "fp64";
-      if (!declared.in_device_memory()) continue;
+      if (std::ranges::count(declared.element().fields, scalar_type::f64, &record::field::type) > 0)
+        amount.flop_type = "fp64";
+      if (!plan.arguments[at].used) continue;
       const auto bytes = plan.arguments[at].bytes;
       amount.footprint += bytes;
       if (instance_.inputs[at]) amount.inputs.push_back(bytes);
@@ -61,7 +66,7 @@ class kernel_workload final : public workload {
     spot_check_.spoil();
   }
 
-  void enqueue(trace& commands) override { commands.add(kernel_.enqueue()); }
+  void enqueue(trace& commands) override { kernel_.enqueue(commands); }
   void record() override { spot_check_.record(); }
   void confirm() override { spot_check_.confirm(); }
 
@@ -76,11 +81,10 @@ class kernel_workload final : public workload {
       report += check_output(bench_, instance_, at, output);
       // Where the order is free, any element may come to hold the spoilt value by right. That is likely only for a
       // narrow type, or for the value that it had before.
-      const bool telling = !declared.any_order || (!instance_.inputs[at] && size_of(declared.type.scalar) >= 4);
+      const bool telling = !declared.any_order || (kernel_.initial(at).empty() && size_of(declared.type.scalar) >= 4);
       if (!telling || (declared.any_order && ordered_output)) continue;
       ordered_output = !declared.any_order;
-      spot_check_ = spot_check(declared.name, declared.type, output,
-                               instance_.inputs[at] ? instance_.inputs[at]->memory.bytes() : std::span<std::byte>());
+      spot_check_ = spot_check(declared.name, declared.element(), output, kernel_.initial(at));
     }
     return report;
   }
@@ -93,6 +97,7 @@ class kernel_workload final : public workload {
 
  private:
   workbench& bench_;
+  std::shared_ptr<const kernel_file> file_;
   kernel_instance instance_;
   resident_kernel kernel_;
   spot_check spot_check_;
@@ -100,12 +105,17 @@ class kernel_workload final : public workload {
 
 row kernel_row(const std::string& family, const std::shared_ptr<const kernel_file>& file, std::size_t n, bool tuned) {
   const auto make = [=](workbench& bench, const variant& chosen) {
-    return std::make_unique<kernel_workload>(bench, *file, n > 0 ? n : chosen.size, chosen);
+    return kernel_workload_of(bench, prepared(bench, file, n), n > 0 ? n : chosen.size, chosen);
   };
   return {family, n, make, file, tuned};
 }
 
 }  // namespace
+
+std::unique_ptr<workload> kernel_workload_of(workbench& bench, std::shared_ptr<const kernel_file> file, std::size_t n,
+                                             const variant& chosen) {
+  return std::make_unique<kernel_workload>(bench, std::move(file), n, chosen);
+}
 
 std::vector<row> kernel_rows(const std::shared_ptr<const kernel_file>& file, std::size_t n) {
   std::vector rows{kernel_row("kernel/" + file->name + "/plain", file, n, false)};

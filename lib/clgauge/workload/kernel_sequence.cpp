@@ -3,23 +3,54 @@
 #include <fmt/format.h>
 
 #include "clgauge/base/error.hpp"
-#include "clgauge/device/signature.hpp"
-#include "clgauge/verify/listed.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/workload/kernel.hpp"
 
 namespace clgauge {
+namespace {
+
+expression number(std::size_t value) { return expression(std::to_string(value), "launch"); }
+
+shape shape_of(const std::vector<std::size_t>& extents) {
+  shape made(extents.size());
+  std::ranges::transform(extents, made.begin(), number);
+  return made;
+}
+
+array_source in_memory(std::span<const std::byte> bytes) {
+  if (bytes.empty()) return {};
+  return {.contents = std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end())};
+}
+
+}  // namespace
 
 kernel_sequence::kernel_sequence(workbench& bench, const std::string& source, const std::string& options)
-    : bench_(bench), program_(bench.device.program(source, options)) {
+    : bench_(bench), chosen_(bench.chosen), model_{.origin = "launch", .source = source, .options = " " + options} {
+  for (const auto& [name, value] : chosen_.macros) model_.tune.macros.push_back({name, {value}});
+  bench.device.program(source, macro_options(chosen_) + model_.options);
   amount.flop_type = "fp32";
+}
+
+std::int64_t kernel_sequence::tuned(const std::string& macro) const {
+  if (!chosen_.macros.contains(macro)) throw input_error(fmt::format("the workload's tune has no macro '{}'", macro));
+  return chosen_.macros.at(macro);
 }
 
 compute::buffer kernel_sequence::add_scratch(const std::string& name, std::size_t bytes) {
   if (bytes == 0) throw input_error(fmt::format("the buffer {} is empty", name));
-  need_.device_buffers.push_back(bytes);
-  bench_.reserve(need_);
-  arrays_.push_back({name, {}, bench_.device_scratch(arrays_.size(), bytes)});
-  amount.footprint += bytes;
-  return arrays_.back().memory->buffer();
+  // Names serve the messages, and may be anything.
+  auto word = name;
+  std::ranges::replace_if(
+      word, [](char letter) { return !is_identifier(std::string("_") + letter); }, '_');
+  while (!is_identifier(word) || std::ranges::count(model_.arguments, word, &argument::name) > 0) word.insert(0, "_");
+  model_.arguments.push_back({.name = word,
+                              .origin = name,
+                              .kind = argument_kind::global,
+                              .typed = typing::loose,
+                              .type = {scalar_type::u8},
+                              .count = number(bytes),
+                              .scratch = true});
+  return stand_ins_.emplace_back(bench_.device.context(), 1);
 }
 
 compute::buffer kernel_sequence::add(const std::string& name, value_type type, std::span<const std::byte> initial,
@@ -27,90 +58,75 @@ compute::buffer kernel_sequence::add(const std::string& name, value_type type, s
   if (!initial.empty() && !expected.empty() && initial.size() != expected.size()) {
     throw input_error(fmt::format("the initial and the expected values of {} differ in number", name));
   }
-  need_.host_bytes += initial.size() + expected.size();
-  auto buffer = add_scratch(name, std::max(initial.size(), expected.size()));
-  auto& added = arrays_.back();
+  const auto bytes = std::max(initial.size(), expected.size());
+  auto stand_in = add_scratch(name, bytes);
+  auto& added = model_.arguments.back();
   added.type = type;
-  added.expected.assign(expected.begin(), expected.end());
-  added.allowed = allowed;
-  if (!initial.empty()) {
-    digest contents;
-    contents.add(0, initial);
-    added.initial = bench_.input(contents.hex(), initial.size(),
-                                 [&](std::span<std::byte> into) { copy_bytes(initial, into.data()); });
-    added.memory->assign(initial);
-    amount.inputs.push_back(initial.size());
-  }
-  if (!expected.empty()) amount.outputs.push_back(expected.size());
+  // C++ has no half, and holds that and structs in integers.
+  if (is_floating(type.scalar)) added.typed = typing::exact;
+  added.count = number(bytes / size_of(type.scalar));
+  added.scratch = false;
+  added.file = in_memory(initial);
+  if (!expected.empty())
+    added.expect.push_back(
+        {.kind = expectation::form::file, .file = in_memory(expected), .allowed = allowed, .origin = name});
   amount.bytes += static_cast<double>(initial.size() + expected.size());
   if (type.scalar == scalar_type::f64) amount.flop_type = "fp64";
-  return buffer;
+  return stand_in;
 }
 
-compute::kernel& kernel_sequence::add_launch(const std::string& entry, std::vector<std::size_t> global,
-                                             std::vector<std::size_t> local, std::size_t arguments) {
-  const auto kernel = find_kernel(program_, entry, "launch");
-  if (kernel.arity() != arguments)
-    throw input_error(
-        fmt::format("{} takes {} arguments, but its launch gives it {}", entry, kernel.arity(), arguments));
-  if (!local.empty() && local.size() != global.size())
-    throw input_error(fmt::format("the global and local sizes of {} differ in their dimensions", entry));
-  steps_.push_back({kernel, std::move(global), std::move(local)});
-  return steps_.back().kernel;
+launch_argument kernel_sequence::passed_local(std::size_t bytes) {
+  return {.own = {.origin = "launch",
+                  .kind = argument_kind::local,
+                  .typed = typing::loose,
+                  .type = {scalar_type::u8},
+                  .count = number(bytes)}};
+}
+
+launch_argument kernel_sequence::passed_bytes(std::span<const std::byte> bytes, typing typed, value_type type) {
+  return {.own = {.origin = "launch", .typed = typed, .type = type, .value_bytes = {bytes.begin(), bytes.end()}}};
+}
+
+launch_argument kernel_sequence::passed_object(const void* handle, std::shared_ptr<void> owner) {
+  const auto own = std::ranges::find_if(stand_ins_, [&](const compute::buffer& each) { return each.get() == handle; });
+  if (own != stand_ins_.end()) return {static_cast<std::size_t>(own - stand_ins_.begin())};
+  auto foreign = passed_bytes(std::as_bytes(std::span(&handle, 1)), typing::from_signature);
+  foreign.own.owner = std::move(owner);
+  return foreign;
+}
+
+void kernel_sequence::add_launch(const std::string& entry, const std::vector<std::size_t>& global,
+                                 const std::vector<std::size_t>& local, std::vector<launch_argument> arguments) {
+  if (entry.empty() || global.empty() || global.size() > 3 || (!local.empty() && local.size() != global.size()))
+    throw input_error(fmt::format(
+        "the launch of '{}' needs a global size of 1 to 3 dimensions, and a local one of as many or none", entry));
+  model_.steps.push_back({.origin = "launch",
+                          .entry = entry,
+                          .global = shape_of(global),
+                          .local = shape_of(local),
+                          .arguments = std::move(arguments)});
+}
+
+std::shared_ptr<const kernel_file> kernel_sequence::model() const {
+  if (model_.steps.empty() ||
+      std::ranges::all_of(model_.arguments, [](const argument& each) { return each.expect.empty(); }))
+    throw input_error("a workload needs a launch, and an output to check");
+  auto whole = std::make_shared<kernel_file>(model_);
+  for (const auto& [place, value] :
+       {std::pair(&whole->bytes, amount.bytes), {&whole->flops, amount.flops}, {&whole->ops, amount.ops}})
+    *place = expression(fmt::format("{}", value), "amount");
+  return whole;
+}
+
+workload& kernel_sequence::built() const {
+  if (!built_) built_ = kernel_workload_of(bench_, model(), 1, chosen_);
+  return *built_;
 }
 
 work kernel_sequence::declare() const {
-  auto declared = amount;
-  declared.traces_every_command = true;
-  // Putting an in-place output back waits for the device.
-  if (std::ranges::none_of(arrays_, [](const array& each) { return each.initial && !each.expected.empty(); }))
-    declared.ahead = work::queueing::train;
+  auto declared = built().declare();
+  declared.flop_type = amount.flop_type;
   return declared;
-}
-
-void kernel_sequence::reset() {
-  if (steps_.empty() || std::ranges::all_of(arrays_, [](const array& each) { return each.expected.empty(); })) {
-    throw input_error("a workload needs a launch, and an output to check");
-  }
-  for (auto& each : arrays_) {
-    if (!each.initial || !each.expected.empty()) each.memory->poison();
-  }
-}
-
-void kernel_sequence::arm() {
-  for (auto& each : arrays_) {
-    if (each.initial && !each.expected.empty()) each.memory->write(0, each.initial->memory.bytes());
-    if (!each.initial && each.expected.empty()) each.memory->poison();
-  }
-  spot_check_.spoil();
-}
-
-void kernel_sequence::enqueue(trace& commands) {
-  for (const auto& each : steps_) {
-    commands.add(bench_.device.queue().enqueue_nd_range_kernel(each.kernel, each.global.size(), nullptr,
-                                                               each.global.data(),
-                                                               each.local.empty() ? nullptr : each.local.data()));
-  }
-}
-
-check_report kernel_sequence::check() {
-  array_table inputs;
-  for (const auto& each : arrays_) {
-    if (each.initial) inputs[each.name] = {each.type.scalar, each.initial->memory.bytes()};
-    if (each.initial && each.expected.empty()) {
-      check_unchanged(each.name, each.type, *each.memory, *each.initial);
-    } else {
-      each.memory->check_guard(each.name);
-    }
-  }
-  check_report report;
-  for (const auto& each : arrays_) {
-    if (each.expected.empty()) continue;
-    report += compare_listed({each.name, each.type, *each.memory}, {each.expected, each.allowed, each.name, inputs});
-    spot_check_ = spot_check(each.name, each.type, *each.memory,
-                             each.initial ? each.initial->memory.bytes() : std::span<std::byte>());
-  }
-  return report;
 }
 
 }  // namespace clgauge

@@ -1,11 +1,11 @@
-// A workload for what a kernel file cannot say: several kernels in a row, with inputs and a reference made in C++.
+// Builds the same model as a kernel file does, from inputs and a reference that were made in C++.
 #pragma once
 
+#include <boost/compute/image/image_sampler.hpp>
 #include <concepts>
 #include <optional>
 #include <vector>
 
-#include "clgauge/verify/spot_check.hpp"
 #include "clgauge/workload/workload.hpp"
 
 namespace clgauge {
@@ -47,40 +47,32 @@ class kernel_sequence final : public workload {
   }
 
   /// Appends a launch. An empty `local` leaves the choice to the driver. Arguments are buffers, local_bytes or values.
+  /// The buffers that this object returns only stand for those that the launches will get.
   template <typename... Arguments>
-  void launch(const std::string& entry, std::vector<std::size_t> global, std::vector<std::size_t> local,
+  void launch(const std::string& entry, const std::vector<std::size_t>& global, const std::vector<std::size_t>& local,
               const Arguments&... arguments) {
-    auto& kernel = add_launch(entry, std::move(global), std::move(local), sizeof...(arguments));
-    std::size_t at = 0;
-    (set_argument(kernel, at++, arguments), ...);
+    add_launch(entry, global, local, {passed(arguments)...});
   }
+
+  /// The value of one of the macros that the workload's `tune` lists, in the variant that is being made.
+  [[nodiscard]] std::int64_t tuned(const std::string& macro) const;
 
   /// Its bytes start as those of the inputs and outputs. Set flops or ops to have a rate of them.
   work amount;
 
+  /// Throws input_error if it has no launch, or no output.
+  [[nodiscard]] std::shared_ptr<const kernel_file> model() const;
+
   [[nodiscard]] work declare() const override;
-  void reset() override;
-  void arm() override;
-  void enqueue(trace& commands) override;
-  void record() override { spot_check_.record(); }
-  void confirm() override { spot_check_.confirm(); }
-  check_report check() override;
+  void reset() override { built().reset(); }
+  void arm() override { built().arm(); }
+  void enqueue(trace& commands) override { built().enqueue(commands); }
+  void record() override { built().record(); }
+  void confirm() override { built().confirm(); }
+  check_report check() override { return built().check(); }
+  [[nodiscard]] std::string show(std::size_t count) const override { return built().show(count); }
 
  private:
-  struct array {
-    std::string name;
-    value_type type;
-    std::shared_ptr<device_region> memory;
-    std::shared_ptr<host_input> initial;
-    std::vector<std::byte> expected;
-    std::optional<tolerance> allowed;
-  };
-
-  struct step {
-    compute::kernel kernel;
-    std::vector<std::size_t> global, local;
-  };
-
   template <typename T>
   static value_type type_of() {
     static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8, "an array's elements are integers, float or double");
@@ -89,26 +81,37 @@ class kernel_sequence final : public workload {
   }
 
   template <typename T>
-  static void set_argument(compute::kernel& kernel, std::size_t at, const T& value) {
+  launch_argument passed(const T& value) {
     if constexpr (std::same_as<T, local_bytes>) {
-      kernel.set_arg(at, value.bytes, nullptr);
+      return passed_local(value.bytes);
+    } else if constexpr (std::derived_from<T, compute::memory_object> || std::same_as<T, compute::image_sampler>) {
+      return passed_object(value.get(), std::make_shared<T>(value));
+    } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
+      return passed_object(value, nullptr);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      return passed_bytes(std::as_bytes(std::span(&value, 1)), typing::exact, type_of<T>());
     } else {
-      kernel.set_arg(at, value);
+      return passed_bytes(std::as_bytes(std::span(&value, 1)), typing::loose);
     }
   }
+
+  static launch_argument passed_local(std::size_t bytes);
+  static launch_argument passed_bytes(std::span<const std::byte> bytes, typing typed, value_type type = {});
+  /// One of this sequence's buffers, or else an object of the program's own.
+  launch_argument passed_object(const void* handle, std::shared_ptr<void> owner);
 
   compute::buffer add(const std::string& name, value_type type, std::span<const std::byte> initial,
                       std::span<const std::byte> expected, std::optional<tolerance> allowed);
   compute::buffer add_scratch(const std::string& name, std::size_t bytes);
-  compute::kernel& add_launch(const std::string& entry, std::vector<std::size_t> global, std::vector<std::size_t> local,
-                              std::size_t arguments);
+  void add_launch(const std::string& entry, const std::vector<std::size_t>& global,
+                  const std::vector<std::size_t>& local, std::vector<launch_argument> arguments);
+  [[nodiscard]] workload& built() const;
 
   workbench& bench_;
-  compute::program program_;
-  memory_need need_;
-  std::vector<array> arrays_;
-  std::vector<step> steps_;
-  spot_check spot_check_;
+  variant chosen_;
+  kernel_file model_;
+  std::vector<compute::buffer> stand_ins_;  ///< by argument
+  mutable std::unique_ptr<workload> built_;
 };
 
 }  // namespace clgauge

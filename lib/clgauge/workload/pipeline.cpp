@@ -8,8 +8,9 @@
 #include "clgauge/base/text.hpp"
 #include "clgauge/spec/chunks.hpp"
 #include "clgauge/verify/spot_check.hpp"
-#include "clgauge/workload/bound_kernel.hpp"
+#include "clgauge/workload/preparation.hpp"
 #include "clgauge/workload/references.hpp"
+#include "clgauge/workload/resident_kernel.hpp"
 #include "clgauge/workload/workload.hpp"
 
 namespace clgauge {
@@ -33,22 +34,24 @@ constexpr auto strategies =
 
 class pipeline final : public workload {
  public:
-  pipeline(workbench& bench, const kernel_file& file, const strategy& route, launch_plan plan)
-      : bench_(bench), route_(route), instance_(bench, file, std::move(plan), 1) {
+  pipeline(workbench& bench, std::shared_ptr<const kernel_file> described, const strategy& route, launch_plan plan)
+      : bench_(bench), file_(std::move(described)), route_(route), instance_(bench, *file_, std::move(plan), 1) {
+    const auto& file = *file_;
     for (std::size_t at = 0; at < file.arguments.size(); ++at) {
-      if (file.arguments[at].kind == argument_kind::image) throw unsupported("pipelines move buffers, not images");
-      if (file.arguments[at].in_device_memory())
+      if (instance_.plan.arguments[at].used || !file.arguments[at].expect.empty())
         arrays_.push_back({at, file.arguments[at], instance_.inputs[at].get(), host_array(at)});
     }
     std::vector<std::size_t> offsets(arrays_.size());
     for (const auto& part :
          route.chunked ? plan_chunks(file, bench.facts, instance_.plan) : std::vector{instance_.plan}) {
-      auto& made = chunks_.emplace_back(chunk{bound_kernel(bench.device, file, part), {}});
+      auto& made = chunks_.emplace_back(chunk{bound_launches(bench, file, part), {}});
       for (std::size_t at = 0; at < arrays_.size(); ++at) {
         const auto bytes = part.arguments[arrays_[at].argument].bytes;
         made.pieces.push_back({&arrays_[at], {arrays_[at].host->data() + offsets[at], bytes}, nullptr});
         if (!transient())
-          attach(made, made.pieces.back(), bench.device_scratch((chunks_.size() - 1) * arrays_.size() + at, bytes));
+          attach(made, made.pieces.back(),
+                 scratch_memory(bench, (chunks_.size() - 1) * arrays_.size() + at, bytes,
+                                made.launches.image_of(arrays_[at].argument)));
         offsets[at] += bytes;
       }
     }
@@ -91,15 +94,13 @@ class pipeline final : public workload {
     auto& returning = device.queue(route_.chunked ? 2 : 0);
     for (auto& part : chunks_) {
       const auto uploaded = transient() ? create(part, commands) : upload(part, commands);
-      const compute::wait_list computed(commands.add(part.kernel.enqueue(running, uploaded), "kernel"));
+      const compute::wait_list computed(part.launches.enqueue(running, commands, "kernel", uploaded));
       if (route_.chunked) running.flush();
       for (const auto& each : part.pieces) {
         if (!each.whole->returns()) continue;
-        const auto& buffer = each.device->buffer();
-        commands.add(route_.pinned
-                         ? returning.enqueue_read_buffer_async(buffer, 0, each.host.size(), each.host.data(), computed)
-                         : returning.enqueue_read_buffer(buffer, 0, each.host.size(), each.host.data(), computed),
-                     "download");
+        const auto result = std::ranges::find(part.pieces, instance_.plan.arguments[each.whole->argument].result,
+                                              [](const piece& one) { return one.whole->argument; });
+        commands.add(result->device->download(returning, each.host.data(), !route_.pinned, computed), "download");
       }
       if (route_.chunked) returning.flush();
     }
@@ -121,7 +122,7 @@ class pipeline final : public workload {
       each.host->check_guard(each.declared.name);
       report += check_output(bench_, instance_, each.argument, *each.host);
       if (each.declared.any_order) continue;
-      spot_checks_.emplace_back(each.declared.name, each.declared.type, *each.host,
+      spot_checks_.emplace_back(each.declared.name, each.declared.element(), *each.host,
                                 each.input != nullptr ? each.input->memory.bytes() : std::span<std::byte>());
     }
     return report;
@@ -148,11 +149,11 @@ class pipeline final : public workload {
   struct piece {
     const array* whole;
     std::span<std::byte> host;
-    std::shared_ptr<device_region> device;
+    std::shared_ptr<device_memory> device;
   };
 
   struct chunk {
-    bound_kernel kernel;
+    bound_launches launches;
     std::vector<piece> pieces;
   };
 
@@ -181,9 +182,9 @@ class pipeline final : public workload {
     for (auto& part : chunks_) std::ranges::for_each(part.pieces, action);
   }
 
-  static void attach(chunk& part, piece& each, std::shared_ptr<device_region> memory) {
+  static void attach(chunk& part, piece& each, std::shared_ptr<device_memory> memory) {
     each.device = std::move(memory);
-    part.kernel.set_buffer(each.whole->argument, *each.device);
+    part.launches.set_memory(each.whole->argument, *each.device);
   }
 
   compute::wait_list create(chunk& part, trace& commands) {
@@ -191,10 +192,13 @@ class pipeline final : public workload {
       for (auto& each : part.pieces) {
         const bool given = each.whole->input != nullptr;
         const cl_mem_flags access = each.whole->declared.is_written() ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
-        attach(part, each,
-               std::make_shared<device_region>(bench_.device, each.host.size(),
-                                               access | (given ? route_.input_flags : route_.output_flags),
-                                               given ? each.host.data() : nullptr));
+        const auto flags = access | (given ? route_.input_flags : route_.output_flags);
+        auto* host = given ? each.host.data() : nullptr;
+        if (const auto* image = part.launches.image_of(each.whole->argument)) {
+          attach(part, each, std::make_shared<image_region>(bench_.device, *image, flags, host));
+        } else {
+          attach(part, each, std::make_shared<device_region>(bench_.device, each.host.size(), flags, host));
+        }
         if (checking_ && !given) each.device->poison();
         // With USE_HOST_PTR the buffer's guard zone is the host array's, and keeps the host's poison.
         if (checking_ && given && !shares_guard(each)) each.device->poison_guard();
@@ -213,12 +217,10 @@ class pipeline final : public workload {
     compute::wait_list uploaded;
     for (const auto& each : part.pieces) {
       if (each.whole->input == nullptr) continue;
-      const auto& buffer = each.device->buffer();
       if (route_.pinned) {
-        uploaded.insert(
-            commands.add(queue.enqueue_write_buffer_async(buffer, 0, each.host.size(), each.host.data()), "upload"));
+        uploaded.insert(commands.add(each.device->upload(queue, each.host.data(), false), "upload"));
       } else {
-        commands.on_host("upload", [&] { queue.enqueue_write_buffer(buffer, 0, each.host.size(), each.host.data()); });
+        commands.on_host("upload", [&] { each.device->upload(queue, each.host.data(), true); });
       }
     }
     if (route_.chunked) queue.flush();
@@ -240,10 +242,11 @@ class pipeline final : public workload {
     const bool last_chunk = each.host.data() + each.host.size() == each.whole->host->data() + each.whole->host->size();
     if (!transient() && last_chunk && !declared.scratch && !declared.any_order &&
         declared.is_read() != declared.is_written())
-      spot_checks_.emplace_back(declared.name, declared.type, *each.device);
+      spot_checks_.emplace_back(declared.name, declared.element(), *each.device);
   }
 
   workbench& bench_;
+  std::shared_ptr<const kernel_file> file_;
   strategy route_;
   kernel_instance instance_;
   std::size_t outputs_ = 0;
@@ -259,20 +262,32 @@ launch_plan plan_with_largest_local(workbench& bench, const kernel_file& file, s
   const auto plain = plan_launch(file, bench.facts, n, chosen);
   const auto longest_side =
       bench.device.device().get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0);
-  chosen.local.assign(plain.global.size(), 1);
-  chosen.local[0] = std::min(bound_kernel(bench.device, file, plain).group_limit(), longest_side);
-  while (plain.global[0] % chosen.local[0] != 0) --chosen.local[0];
+  const auto& global = plain.launches.front().global;
+  chosen.local.assign(global.size(), 1);
+  chosen.local[0] = std::min(bound_launches(bench, file, plain).group_limit(), longest_side);
+  while (std::ranges::any_of(plain.launches,
+                             [&](const planned_launch& each) { return each.global[0] % chosen.local[0] != 0; }))
+    --chosen.local[0];
   return plan_launch(file, bench.facts, n, chosen);
+}
+
+row pipeline_row(const std::string& name, const model_source& model, const strategy& route, std::size_t n,
+                 bool largest_local) {
+  const auto make = [=](workbench& bench, const variant& chosen) {
+    const auto file = model(bench, chosen);
+    return std::make_unique<pipeline>(
+        bench, file, route,
+        largest_local ? plan_with_largest_local(bench, *file, n, chosen) : plan_launch(*file, bench.facts, n, chosen));
+  };
+  return {fmt::format("pipeline/{}/{}", name, route.name), n, make};
 }
 
 row pipeline_row(const std::shared_ptr<const kernel_file>& file, const strategy& route, std::size_t n,
                  bool largest_local) {
-  const auto make = [=](workbench& bench, const variant& chosen) {
-    return std::make_unique<pipeline>(
-        bench, *file, route,
-        largest_local ? plan_with_largest_local(bench, *file, n, chosen) : plan_launch(*file, bench.facts, n, chosen));
-  };
-  return {fmt::format("pipeline/{}/{}", file->name, route.name), n, make, file};
+  auto made = pipeline_row(
+      file->name, [=](workbench& bench, const variant&) { return prepared(bench, file, n); }, route, n, largest_local);
+  made.kernel = file;
+  return made;
 }
 
 }  // namespace
@@ -286,10 +301,16 @@ std::vector<row> pipeline_rows(const std::shared_ptr<const kernel_file>& file, s
   return rows;
 }
 
+std::vector<row> pipeline_rows(const std::string& name, const model_source& model, std::size_t n) {
+  std::vector<row> rows;
+  rows.reserve(strategies.size());
+  for (const auto& route : strategies) rows.push_back(pipeline_row(name, model, route, n, false));
+  return rows;
+}
+
 row recipe_row(const std::shared_ptr<const kernel_file>& file) {
   const auto& wanted = file->pipeline.value();
-  auto amended = std::make_shared<kernel_file>(*file);
-  amended->arguments = wanted.arguments;
+  const auto amended = std::make_shared<const kernel_file>(recipe_file(*file));
   std::vector<std::string> known;
   for (const auto& route : strategies) {
     if (route.name == wanted.strategy) return pipeline_row(amended, route, wanted.size, wanted.largest_local);

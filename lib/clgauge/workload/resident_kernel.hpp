@@ -1,9 +1,7 @@
-// A kernel instance's kernel with all of its data already on the device.
+// A kernel instance's launches with all of their data already on the device.
 #pragma once
 
-#include <boost/compute/image/image2d.hpp>
-
-#include "clgauge/workload/bound_kernel.hpp"
+#include "clgauge/workload/bound_launches.hpp"
 #include "clgauge/workload/kernel_instance.hpp"
 
 namespace clgauge {
@@ -17,24 +15,32 @@ class resident_kernel {
   /// Gives the arguments that are computed in place their inputs again, and poisons scratch, in which a launch could
   /// otherwise leave its work for the next.
   void restore();
-  compute::event enqueue() { return kernel_.enqueue(bench_.device.queue()); }
+  void enqueue(trace& commands) { launches_.enqueue(bench_.device.queue(), commands); }
   /// Throws wrong_result if an input was changed, or any guard zone.
   void check_surroundings() const;
 
-  /// Null for an argument that is not written.
-  [[nodiscard]] device_region* output(std::size_t argument) const { return buffers_[argument].written.get(); }
+  /// What that name stands for in the end. Null for an argument that is not written.
+  [[nodiscard]] device_memory* output(std::size_t argument) const {
+    return buffers_[instance_.plan.arguments[argument].result].written.get();
+  }
+  /// What that held at the start; nothing if it was poison.
+  [[nodiscard]] std::span<const std::byte> initial(std::size_t argument) const;
 
  private:
   struct buffers {
     std::shared_ptr<device_region> given;
-    std::shared_ptr<device_region> written;
-    std::shared_ptr<compute::image2d> image;
+    std::shared_ptr<device_memory> written;
+    std::shared_ptr<image_region> image;  ///< that is only read, which no kernel can change
   };
 
   workbench& bench_;
   const kernel_instance& instance_;
-  bound_kernel kernel_;
+  bound_launches launches_;
   std::vector<buffers> buffers_;
 };
+
+/// Memory with any contents: an image if that is described, and otherwise a buffer.
+std::shared_ptr<device_memory> scratch_memory(workbench& bench, std::size_t slot, std::size_t bytes,
+                                              const image_description* image);
 
 }  // namespace clgauge

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "clgauge/verify/spot_check.hpp"
+#include "clgauge/workload/kernel_instance.hpp"
 #include "clgauge/workload/workload.hpp"
 
 namespace clgauge {
@@ -25,7 +26,7 @@ class transfer : public workload {
     if (destination_->contents_digest() != data_->contents)
       compare_bits({name, word, *destination_}, data_->memory.bytes());
     destination_->check_guard(name);
-    spot_check_ = spot_check(name, word, *destination_);
+    spot_check_ = spot_check(name, clgauge::record::of(word), *destination_);
     return {size() / sizeof(float), 0};
   }
 
@@ -35,7 +36,8 @@ class transfer : public workload {
   transfer(workbench& bench, std::size_t floats, std::uint64_t seed = 0) : bench_(bench) {
     const auto bytes = floats * sizeof(float);
     bench.reserve({{bytes, bytes}, 3 * bytes});
-    data_ = bench.input(expression("random(0, 4294967296)"), {}, seed, word.scalar, floats);
+    data_ = filled(bench, {.type = word, .fill = {{"", expression("random(0, 4294967296)")}}},
+                   {floats, floats * size_of(word.scalar)}, {}, seed);
     work_.traces_every_command = true;
     work_.bytes = static_cast<double>(bytes);
     if (bench.device.info().unified_memory) work_.footprint = 2 * bytes;

@@ -6,7 +6,6 @@
 #include "clgauge/base/text.hpp"
 #include "clgauge/platform/host.hpp"
 #include "clgauge/verify/compare.hpp"
-#include "clgauge/verify/fill.hpp"
 
 namespace clgauge {
 namespace {
@@ -73,14 +72,6 @@ std::shared_ptr<host_input> workbench::input(const std::string& key, std::size_t
     made->contents = made->memory.contents_digest();
     progress();
     return made;
-  });
-}
-
-std::shared_ptr<host_input> workbench::input(const expression& fill, const number_table& numbers, std::uint64_t seed,
-                                             scalar_type type, std::size_t elements) {
-  const auto key = fmt::format("{}[{}] {} {}", name_of(type), elements, seed, signature(fill, numbers));
-  return input(key, elements * size_of(type), [&](std::span<std::byte> into) {
-    fill_array(fill, {numbers, {}, seed}, type, into);
   });
 }
 

@@ -45,9 +45,6 @@ class workbench {
   /// The array under `key`, written by `make` if it is not in the cache.
   std::shared_ptr<host_input> input(const std::string& key, std::size_t bytes,
                                     const std::function<void(std::span<std::byte>)>& make);
-  /// The values of `fill`. With the same seed, all rows share one array.
-  std::shared_ptr<host_input> input(const expression& fill, const number_table& numbers, std::uint64_t seed,
-                                    scalar_type type, std::size_t elements);
   /// A copy of the input on the device, which the work must leave as it is.
   std::shared_ptr<device_region> on_device(const host_input& source);
 
@@ -67,6 +64,14 @@ class workbench {
   verified_outputs passed;
   /// Shows that the worker is alive. May be called from any thread.
   std::function<void()> progress = [] {};
+  /// Says what the worker is doing, in case it dies of it.
+  std::function<void(const std::string&)> announce = [](const std::string&) {};
+  /// Where data commands leave their files for all workers of a run. It need not exist yet.
+  std::filesystem::path data_directory;
+  std::map<std::pair<std::shared_ptr<const kernel_file>, std::size_t>, std::shared_ptr<const kernel_file>>
+      prepared_files;
+  /// The variant of the C++ workload that is being made.
+  variant chosen;
   /// The longest launch since this was last set to 0, of the work or of its reference, without any compiling.
   seconds longest_launch{};
 
