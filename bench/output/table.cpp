@@ -62,8 +62,8 @@ std::string remarks(const measurement& row, footnotes& notes) {
   if (row.fits_cache) parts.emplace_back("fits cache");
   if (row.limit) parts.push_back(fmt::format("{:.0f}% of {}", row.limit->share * 100, row.limit->bound));
   if (row.tuning) {
-    parts.push_back(
-        trimmed(to_string(row.chosen) + (row.chosen.local.empty() && row.phases.empty() ? " local=auto" : "")));
+    const auto chosen = to_string(row.chosen);
+    parts.push_back(chosen.empty() ? "as plain" : chosen);
     if (const auto& rejected = row.tuning->rejected; !rejected.empty()) {
       parts.push_back(
           fmt::format("{} of {} variants rejected {}", rejected.size(), row.tuning->tried,

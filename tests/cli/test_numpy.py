@@ -21,7 +21,8 @@ def copying(type, x='file = "x.npy"', y='expect = { file = "y.npy" }', length="n
         f"""entry = "k"
 global = "length(x)"
 {more}
-arg = [{{ name = "x", type = "{type}[{length}]"{x and ", "}{x} }}, {{ name = "y", type = "{type}[{length}]"{y and ", "}{y} }}]""",
+arg = [{{ name = "x", type = "{type}[{length}]"{x and ", "}{x} }},
+       {{ name = "y", type = "{type}[{length}]"{y and ", "}{y} }}]""",
     )
 
 

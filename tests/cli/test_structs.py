@@ -98,7 +98,7 @@ launch = [{ entry = "k", global = "n", args = [{ flag = -3, gain = 2.5, spare = 
     arguments = '[{ flag = -3, gain = 2.5, spare = 7 }, "from", "to", 0.25]'
     by_kernel = text.replace('file = "b.npz:after"', f'kernel = "k", global = "n", args = {arguments}')
     assert "own reference" in check(SOURCE, by_kernel, code=2)
-    two = SOURCE + SOURCE[SOURCE.index("kernel void") :].replace("void k", "void other")
+    two = SOURCE + "kernel void other" + SOURCE.partition("kernel void k")[2]
     check(two, by_kernel.replace('kernel = "k"', 'kernel = "other"'))
     numpy.savez("b.npz", before=bodies[["id", "links", "tag"]], after=results)
     assert "field 'position' has 3 values, and the file has 0" in check(SOURCE, text, code=2)
@@ -141,3 +141,10 @@ def test_init_writes_structs_and_refuses_what_no_host_can_fill():
     assert "absent" not in text and 'type = "real"\nvalue = 2.5' in text
     Path("p.cl").write_text("typedef struct { global int* next; } node; kernel void k(global node* list) {}")
     assert "'list': the type node cannot be passed: its field 'next'" in clgauge("init", "p.cl", code=2).stderr
+
+
+def test_a_pointer_to_bytes_takes_a_buffer_of_any_wider_type():
+    source = f"kernel void k(global uchar* y) {{ {INDEX} *(global float*)(y + 4 * i) = i / 2.0f; }}"
+    text = 'entry = "k"\nglobal = "n"\narg = [{ name = "y", type = "float[n]", expect = "i / 2" }]'
+    check(source, text)
+    assert "is a global pointer to uchar" in check(source, text.replace("float[n]", "char[4 * n]"), code=2)

@@ -131,7 +131,9 @@ TEST(StoredRuns, ASteadyRowIsNotJudgedByNoisyOnes) {
 TEST(StoredRuns, TheHostsMemoryMayChangeItsLevelBetweenTwoSteadyRuns) {
   EXPECT_EQ(verdict_on({{{run_at(1)}, {run_at(1.7)}, exposure::memory}}), verdict::inconclusive);
   EXPECT_EQ(verdict_on({{{run_at(1)}, {run_at(2)}, exposure::memory}}), verdict::slower);
-  EXPECT_EQ(verdict_on({{std::vector(5, run_at(1)), {run_at(1.3)}, exposure::memory}}), verdict::slower);
+  EXPECT_EQ(verdict_on({{std::vector(5, run_at(1)), {run_at(1.3)}, exposure::caches}}), verdict::slower);
+  EXPECT_EQ(verdict_on({{std::vector(5, run_at(1)), {run_at(1.4)}, exposure::memory}}), verdict::inconclusive);
+  EXPECT_EQ(verdict_on({{std::vector(5, run_at(1)), {run_at(1.6)}, exposure::memory}}), verdict::slower);
 }
 
 TEST(GateRules, EachRowOfTheNewSideIsMatchedOnceWhateverTheRenames) {

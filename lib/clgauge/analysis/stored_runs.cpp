@@ -49,7 +49,7 @@ double drift_of(const stored_row& row, double log_ratio, double deviation) {
   const auto runs = static_cast<double>(row.base.size());
   double level = 0.03 + 0.12 / runs;
   if (row.exposed == exposure::caches) level = 0.4 / runs;
-  if (row.exposed == exposure::memory) level = std::clamp(4 * deviation, 0.6 / runs, 0.6);
+  if (row.exposed == exposure::memory) level = std::clamp(4 * deviation, 0.3 + 0.3 / runs, 0.6);
   if (row.exposed == exposure::all_memory) level = 0.85;
   const auto changed = row.changed.size() > 1 ? medians_of(row.changed) : logarithms(row.changed[0]);
   const double gap = std::ranges::min(changed) - std::ranges::max(medians_of(row.base));

@@ -80,12 +80,18 @@ bool retuned(const row_series& base, const row_series& changed) {
 exposure exposure_of(const measurement& row, const device_info& device, bool by_host) {
   const bool kernel =
       !row.name.starts_with("transfer/") && !row.name.starts_with("dispatch/") && !row.name.starts_with("pipeline/");
+  const bool large = row.bytes >= beyond_own_caches;
+  if (!device.is_cpu() && !kernel && !row.event_timed) return large ? exposure::all_memory : exposure::memory;
+  // The host's threads decide how far two directions overlap, and they copy what is mapped.
+  if (!device.is_cpu() && !kernel &&
+      (row.name.starts_with("transfer/duplex/") || (large && row.name.find("/mapped/") != std::string::npos)))
+    return exposure::memory;
   if (!device.is_cpu() && row.event_timed && !by_host) return kernel ? exposure::device : exposure::cores;
   if (device.is_cpu() && row.name.starts_with("peak/global_")) return exposure::all_memory;
-  if (row.per == "access" || (!device.is_cpu() && !kernel && !row.event_timed)) return exposure::memory;
+  if (row.per == "access") return exposure::memory;
   const auto cores = static_cast<double>(std::max<std::size_t>(device.compute_units, 1));
   if (kernel && row.per_second(row.bytes) < arithmetic_bound_rate * cores) return exposure::cores;
-  return row.bytes < beyond_own_caches ? exposure::caches : exposure::memory;
+  return large ? exposure::memory : exposure::caches;
 }
 
 /// Those whose `field` is as in `wanted`, or without any, as in the newest.

@@ -14,7 +14,7 @@ namespace {
 double rounded_up(double ratio) { return ratio < 10 ? std::ceil(ratio * 100 - 1e-9) / 100 : std::ceil(ratio); }
 
 std::string variant_text(const measurement& row) {
-  return to_string(row.chosen).empty() ? "local=auto" : to_string(row.chosen);
+  return to_string(row.chosen).empty() ? "plain" : to_string(row.chosen);
 }
 
 std::vector<std::pair<double, std::size_t>> levels_of(std::vector<double> catches) {

@@ -100,6 +100,9 @@ void signature_check::check(std::size_t at) const {
       !file_.arguments[launch_.arguments[at].buffer.value()].is_written())
     refuse(at, "is only an input", "is an image that the kernel writes; give it an expect, or scratch = true");
   if (parameter.space == "image" || parameter.space == "sampler") return;
+  // Through a pointer to bytes, a kernel may reach any wider type.
+  const bool to_bytes = parameter.is_pointer() && (parameter.type == "char" || parameter.type == "uchar");
+  if (to_bytes && record::of({declared.type.scalar}).size > 1) return;
   const auto type = parse_type(parameter.type);
   if (declared.layout && !type && parameter.type != "void") require_size(at, declared.layout->size);
   // A pointer to a typedef is taken on trust. A buffer of floats may be read through a pointer to float4.
