@@ -195,6 +195,7 @@ std::string kernel_template(workbench& bench, const std::vector<fs::path>& sourc
   const auto from_target = [&](const fs::path& path) { return fs::proximate(fs::absolute(path), folder).string(); };
   std::vector<source_path> paths;
   std::vector<std::string> named;
+  named.reserve(sources.size());
   for (const auto& source : sources)
     named.push_back(in_quotes(from_target(paths.emplace_back(source_path{source}).path)));
   auto resolved = options;

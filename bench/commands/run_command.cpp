@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include <ranges>
 #include <regex>
 
 #include "clgauge/base/error.hpp"
@@ -83,7 +82,8 @@ const run_result* baseline_for(const std::vector<run_result>& baselines, const d
   if (std::ranges::all_of(baselines, is_of(baselines.back().device)) && !is_of(device)(baselines.back()))
     return &baselines.back();
   const run_result* best = nullptr;
-  for (const auto& run : baselines | std::views::filter(is_of(device))) {
+  for (const auto& run : baselines) {
+    if (!same_device(run.device, device)) continue;
     if (best == nullptr || run.device.driver == device.driver || best->device.driver != device.driver) best = &run;
   }
   if (best == nullptr) throw input_error(fmt::format("--pin: there is no run of {}", device.name));
