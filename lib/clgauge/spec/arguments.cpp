@@ -98,7 +98,7 @@ void read_buffer(const toml_value& table, reading& state, argument& made) {
 void add_values(const toml_value& value, const std::string& outer, argument& made) {
   for (const auto& [inner, leaf] : by_field(value)) {
     if (leaf.is_table()) continue;
-    const auto field = outer + (outer.empty() || inner.empty() ? "" : ".") + inner;
+    const auto field = fmt::format("{}{}{}", outer, outer.empty() || inner.empty() ? "" : ".", inner);
     if (leaf.is_list()) {
       for (const auto& item : leaf.items()) add_values(item, field, made);
       continue;

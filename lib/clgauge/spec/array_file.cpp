@@ -33,7 +33,8 @@ std::string type_of(const argument& buffer) { return buffer.layout ? "struct" : 
 }  // namespace
 
 std::string with_numbers(std::string text, const number_table& numbers) {
-  for (const auto& [name, value] : numbers) text = replaced(text, "{" + name + "}", fmt::format("{:.15g}", value));
+  for (const auto& [name, value] : numbers)
+    text = replaced(text, fmt::format("{{{}}}", name), fmt::format("{:.15g}", value));
   return text;
 }
 

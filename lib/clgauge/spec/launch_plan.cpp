@@ -128,7 +128,7 @@ class planner {
                                         at_size(outer)));
         if (step.repeat) numbers[step.counter] = static_cast<double>(count);
         step.entry.empty() ? plan_steps(step.body, numbers) : add_launch(step, numbers);
-        for (const auto& names : step.swaps) swap(step, names);
+        for (const auto& names : step.swaps) trade_places(step, names);
       }
     }
   }
@@ -140,7 +140,7 @@ class planner {
     return static_cast<std::size_t>(plan_.numbers.at(name));
   }
 
-  void swap(const launch_step& step, const std::vector<std::size_t>& names) {
+  void trade_places(const launch_step& step, const std::vector<std::size_t>& names) {
     const auto likeness = [&](std::size_t at) {
       const auto& declared = file_.arguments[at];
       return std::tuple(declared.kind, declared.type, declared.image.normalized, declared.image.channels,

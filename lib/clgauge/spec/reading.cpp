@@ -9,7 +9,7 @@
 namespace clgauge {
 
 std::string reading::with_choices(std::string text) const {
-  for (const auto& [name, value] : chosen) text = replaced(text, "{" + name + "}", value);
+  for (const auto& [name, value] : chosen) text = replaced(text, fmt::format("{{{}}}", name), value);
   return text;
 }
 
