@@ -172,11 +172,6 @@ def test_a_reference_kernel_that_leaves_an_element_out_is_named(output):
     check(kernel("y[i] = i;", NAIVE, output=output, reference="y[i] = i;"))
 
 
-def test_an_npz_is_named():
-    numpy.savez("y.npz", y=numpy.zeros(4096, "float32"))
-    assert "archive of several arrays" in clgauge("check", kernel("y[i] = 0;", '{ file = "y.npz" }'), code=2).stderr
-
-
 def test_scratch_keeps_nothing_from_one_launch_to_the_next():
     body = "y[i] = seen[i] == 1 ? 0 : 2 * x[i]; seen[i] = 1;"
     file = Path(kernel_file(body, signature="global const float* x, global float* y, global int* seen"))

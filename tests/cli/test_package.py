@@ -25,7 +25,8 @@ def assert_works_alone(program):
 def assert_consumer_works(*options):
     run("cmake", "-S", "user", "-B", "user/build", *options)
     run("cmake", "--build", "user/build", "--target", "prefix_sum", "--parallel", os.cpu_count())
-    assert list(measure("--sizes", 2000, program="user/build/prefix_sum").rows) == ["kernel/prefix_sum/plain/2000"]
+    rows = measure("--sizes", 2000, program="user/build/prefix_sum").rows
+    assert list(rows) == ["kernel/prefix_sum/plain/2000", "kernel/prefix_sum/tuned/2000"]
 
 
 def test_an_installation_can_be_moved_and_found():

@@ -14,7 +14,8 @@ from support import BUILD, PROGRAM, all_fired, clgauge, fault, kernel_file, meas
 def test_a_slow_host_is_in_the_hosts_time_and_not_in_the_events(name):
     """The host sleeps for 4 ms between a sequence's two launches."""
     program = BUILD / "examples/prefix_sum/prefix_sum"
-    (row,) = measure("--sizes", 2000, rounds=3, program=program, **fault(name, "scan_blocks")).rows.values()
+    result = measure("--sizes", 2000, "-f", "plain", rounds=3, program=program, **fault(name, "scan_blocks"))
+    (row,) = result.rows.values()
     assert all_fired(name) and row["timer"] == "event"
     assert row["event_time"] < 4e6 < row["host_time"]
 
