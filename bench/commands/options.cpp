@@ -121,6 +121,11 @@ void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw)
   add_choice(command, "--format,--benchmark_format", parsed.format, formats, "What goes to standard output");
   command.add_option("--label", parsed.label, "A text to store with the results, such as a commit");
   command.add_flag("--ranking", parsed.ranking, "Search in full, and show and store the time of every variant tried");
+  command.add_option("--tune-budget", parsed.tune_budget, "The longest search for one row (120; exhaustive: no limit)")
+      ->type_name("SECONDS")
+      ->check(between(0, 1e9));
+  command.add_option("--tune-journal", parsed.tune_journal, "Add each trial to this file, and go on from those in it")
+      ->type_name("FILE");
   command.add_flag("--samples", parsed.samples, "Store the time of every sample");
   command.add_option("--pin", parsed.pin, "Take the variants of this earlier run in place of tuning")
       ->type_name("PATH");

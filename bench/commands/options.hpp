@@ -45,6 +45,8 @@ struct options {
   double warm_up = 0;  ///< seconds
   std::string label;
   bool ranking = false;
+  std::optional<double> tune_budget;
+  std::filesystem::path tune_journal;
   bool samples = false;
   std::string pin;
   run_format format = run_format::console;

@@ -39,7 +39,8 @@ void require_destinations(const options& given, const std::vector<row>& rows, st
         "--out {0}: give a directory or a .json file. For CSV, use --benchmark_out={0} --benchmark_out_format=csv",
         given.out.string()));
   }
-  const auto inputs = inputs_of(given, rows);
+  auto inputs = inputs_of(given, rows);
+  if (!given.tune_journal.empty()) inputs.push_back(given.tune_journal);
   require_not_an_input("--out", names_a_file(given.out) ? given.out : "", inputs);
   require_not_an_input("--benchmark_out", given.benchmark_out, inputs);
   const bool single = names_a_file(given.out) || !given.benchmark_out.empty() || given.format == run_format::json;
@@ -64,6 +65,7 @@ std::string file_name(const run_result& run) {
 row_request request_for(const options& given) {
   row_request request;
   request.exhaustive = given.exhaustive;
+  request.tune_budget = given.tune_budget;
   request.min_time = given.min_time.count();
   request.min_samples = given.min_samples;
   request.warm_up = given.warm_up;
@@ -111,7 +113,7 @@ run_result assemble(const options& given, const std::vector<row>& rows, const de
       continue;
     }
     auto& merged = run.rows.emplace_back(merge_rounds(history.rounds));
-    if (merged.tuning && !given.ranking) merged.tuning->ranking.clear();
+    if (merged.tuning && !given.ranking) merged.tuning->ranking = merged.tuning->unsupported = {};
     const bool counted = rows[at].kernel && rows[at].kernel->bytes;
     if (!given.catalog.built_in() && !counted && !merged.outputs.empty()) drop_impossible_bytes(merged, device);
   }
@@ -207,6 +209,7 @@ exit_code run_command(const options& given) {
   auto found = take_inventory(how, false);
   const auto targets = select_targets(found, given.device);
   for (const auto& device : targets) baseline_for(baselines, device.info);
+  const auto journal = given.tune_journal.empty() ? nullptr : std::make_unique<tuning_journal>(given.tune_journal);
   require_destinations(given, rows, targets.size());
 
   auto code = exit_code_of(found, given.device);
@@ -232,7 +235,8 @@ exit_code run_command(const options& given) {
                        baseline_for(baselines, device.info),
                        given.ranking,
                        given.catalog.built_in(),
-                       given.short_rounds};
+                       given.short_rounds,
+                       journal.get()};
     job.checkpoint = [&](const supervision& so_far) {
       auto run = run_of(so_far);
       run.complete = false;

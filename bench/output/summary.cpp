@@ -123,7 +123,9 @@ std::string winners(const run_result& run) {
   for (const auto& [kernel, row] : last) {
     const auto& chosen = row->chosen;
     text += fmt::format("  Fastest for {}:\n", printable(row->name));
-    if (!chosen.macros.empty()) text += fmt::format("    const char* options = \"{}\";\n", macro_options(chosen));
+    if (const auto options = printable(row->tuning.value_or(tuning_report{}).options); !options.empty())
+      text +=
+          fmt::format("    const char* options = \"{}\";\n", replaced(replaced(options, "\\", "\\\\"), "\"", "\\\""));
     // The launches of a sequence may have local sizes of their own.
     if (chosen.local.empty() && !row->phases.empty()) continue;
     text += chosen.local.empty() ? "    const size_t* local = NULL;\n"
@@ -145,6 +147,9 @@ std::string summary(const run_result& run) {
     text += fmt::format(", {} of them unstable (~)", unstable);
   for (const auto& [outcome, count] : counts) text += fmt::format("; {} {}", count, name_of(outcome));
   text += ".\n";
+  if (std::ranges::any_of(run.rows, [](const measurement& row) { return row.tuning && row.tuning->cut_short; }))
+    text +=
+        "  A search was cut short. Raise --tune-budget, and give --tune-journal to go on from one run to the next.\n";
   if (run.other_load > std::max(0.25, disturbing_load * run.host.cpus)) {
     text += fmt::format("  The machine was disturbed: other programs kept {:.1f} of its {} cores busy.\n",
                         run.other_load, run.host.cpus);

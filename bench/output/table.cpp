@@ -64,6 +64,8 @@ std::string remarks(const measurement& row, footnotes& notes) {
   if (row.tuning) {
     const auto chosen = to_string(row.chosen);
     parts.push_back(chosen.empty() ? "as plain" : chosen);
+    if (row.tuning->cut_short)
+      parts.push_back(fmt::format("search cut short at {} of {} variants", row.tuning->tried, row.tuning->variants));
     if (const auto& rejected = row.tuning->rejected; !rejected.empty()) {
       parts.push_back(
           fmt::format("{} of {} variants rejected {}", rejected.size(), row.tuning->tried,
@@ -110,6 +112,7 @@ std::string ranking_of(const measurement& row) {
                      to_string(each.tried)});
   for (const auto& each : row.tuning->rejected)
     lines.push_back({"", "rejected", "", to_string(each.tried) + ": " + each.fault.substr(0, each.fault.find('\n'))});
+  for (const auto& each : row.tuning->unsupported) lines.push_back({"", "unsupported", "", to_string(each.tried)});
   return fmt::format("\n{}: {} of {} variants tried\n{}", printable(row.name), row.tuning->tried, row.tuning->variants,
                      align_columns(lines, "lrrl"));
 }

@@ -1,7 +1,7 @@
 // What the supervisor and a worker say to each other: one JSON object to a line, over a socket.
 //
 // A request has an "op" and its arguments. The worker answers with any number of {"doing": text}, which show that it
-// is alive, and then with {"reply": value} or {"error": text, "bad_input": flag}.
+// is alive and may have news of a "search", and then with {"reply": value} or {"error": text, "bad_input": flag}.
 // `ab` talks to workers of other builds, so a change that an older one would misread needs a new protocol_version.
 #pragma once
 
@@ -18,8 +18,9 @@ inline constexpr int protocol_version = 3;
 CLGAUGE_JSON(platform_info, name, version, devices, problem)
 CLGAUGE_JSON(device_traits, fault, clock_fault, transfer_clock_fault, tick, roundtrip, steps_per_second, zero_copy,
              runs_in_caller)
-CLGAUGE_JSON(row_request, name, stage, show, exhaustive, pinned, preferred, incumbent, challenger, rival, warm_up,
-             min_time, min_samples, more_checks, keep_samples)
+CLGAUGE_JSON(row_request, name, stage, show, exhaustive, pinned, preferred, incumbent, challenger, rival, trials,
+             tune_budget, tune_spent, warm_up, min_time, min_samples, more_checks, keep_samples)
+CLGAUGE_JSON(search_news, variants, latest, ended)
 CLGAUGE_JSON(row_outcome, measured, unmeasured, bad_input, shown, longest_launch, visit_time)
 CLGAUGE_JSON(scheduled_row, name, family, kernel, size, ceiling, default_size, tuned)
 CLGAUGE_JSON(digest, low, high)

@@ -28,12 +28,12 @@ remote_worker::remote_worker(const launcher& how, environment changes)
       data_directory_(how.data_directory),
       child_(how.command, as_worker(std::move(changes)), how.signals) {}
 
-json remote_worker::call(const json& request) {
+json remote_worker::call(const json& request, const search_listener& listen) {
   child_.send(dump(request));
-  return answer();
+  return answer(listen);
 }
 
-json remote_worker::answer() {
+json remote_worker::answer(const search_listener& listen) {
   std::string doing;
   try {
     for (;;) {
@@ -42,6 +42,7 @@ json remote_worker::answer() {
       if (line.value("bad_input", false)) throw input_error(line.at("error").get<std::string>());
       if (line.contains("error")) throw std::runtime_error(line.at("error").get<std::string>());
       line.at("doing").get_to(doing);
+      if (line.contains("search")) listen(line.at("search").get<search_news>());
     }
   } catch (const process_lost& lost) {
     throw process_lost(lost.hung, lost.what() + (doing.empty() ? "" : ", with " + doing));
@@ -88,8 +89,8 @@ void remote_worker::begin(const std::string& catalog, const device_traits& trait
         {"digests", found.digests}});
 }
 
-row_outcome remote_worker::run(const row_request& request, findings& found) {
-  const auto reply = call({{"op", "row"}, {"row", request}});
+row_outcome remote_worker::run(const row_request& request, findings& found, const search_listener& listen) {
+  const auto reply = call({{"op", "row"}, {"row", request}}, listen);
   found.passed.merge(reply.at("passed").get<memo<check_report>::entries>());
   found.digests.merge(reply.at("digests").get<memo<digest>::entries>());
   return reply.at("outcome").get<row_outcome>();

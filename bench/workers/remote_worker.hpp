@@ -2,6 +2,8 @@
 // worker throws input_error or std::runtime_error.
 #pragma once
 
+#include <functional>
+
 #include "clgauge/measure/request.hpp"
 #include "clgauge/measure/traits.hpp"
 #include "clgauge/platform/process.hpp"
@@ -30,6 +32,8 @@ struct greeting {
   bool built_in = true;
 };
 
+using search_listener = std::function<void(const search_news&)>;
+
 class remote_worker {
  public:
   remote_worker(const launcher& how, environment changes);
@@ -47,11 +51,11 @@ class remote_worker {
   /// Gets ready for rows, with what earlier workers found.
   void begin(const std::string& catalog, const device_traits& traits, const findings& found);
   /// Adds to `found`.
-  row_outcome run(const row_request& request, findings& found);
+  row_outcome run(const row_request& request, findings& found, const search_listener& listen);
 
  private:
-  json call(const json& request);
-  json answer();
+  json call(const json& request, const search_listener& listen = {});
+  json answer(const search_listener& listen = {});
 
   seconds timeout_;
   std::shared_ptr<const std::filesystem::path> data_directory_;

@@ -105,11 +105,41 @@ std::optional<row_outcome> scheduler::refusal(const scheduled_row& subject, part
                                     state.workers.timeout().count()));
 }
 
+std::optional<worker_failure> scheduler::run_past_losses(const scheduled_row& subject, participant_state& state,
+                                                         row_request request, row_outcome& outcome) {
+  auto& hung = state.hung_variants[subject.family];
+  if (!request.pinned) request.trials.insert(request.trials.end(), hung.begin(), hung.end());
+  const auto start = host_clock::now();
+  std::optional<worker_failure> first_loss;
+  for (int losses = 0;;) {
+    if (!state.workers.has_worker()) start_workers();
+    if (state.not_ready) return std::exchange(state.not_ready, std::nullopt);
+    std::optional<search_news> running;
+    const auto listen = [&](const search_news& news) {
+      running = news.ended ? std::nullopt : std::optional(news);
+      if (!news.ended) return;
+      request.trials.push_back(news.latest);
+      on_trial(news);
+    };
+    auto failure = failure_in([&] { outcome = state.workers.run(request, listen); });
+    const bool some_work = std::ranges::any_of(request.trials, [](const auto& each) { return each.time > 0; });
+    if (!failure) return outcome.measured || some_work ? std::nullopt : first_loss;
+    if (!running || failure->outcome == status::failed) return failure;
+    if (!first_loss) first_loss = failure;
+    // If no variant works, the cause is more likely the reference or the device.
+    losses += weight_of(failure->outcome);
+    if (!some_work && (losses >= most_losses || running->variants == 1)) return first_loss;
+    const auto& lost = running->latest.tried;
+    if (failure->outcome == status::timed_out && some_work) hung.push_back({lost, 0, "it hung at a smaller size"});
+    listen({running->variants, {lost, 0, failure->reason.substr(0, failure->reason.rfind(", with "))}, true});
+    state.workers.dismiss();
+    request.tune_spent = since(start).count();
+  }
+}
+
 row_outcome scheduler::attempt(const scheduled_row& subject, participant_state& state, const row_request& request) {
-  if (!state.workers.has_worker()) start_workers();
   row_outcome outcome;
-  auto failure = std::exchange(state.not_ready, std::nullopt);
-  if (!failure) failure = failure_in([&] { outcome = state.workers.run(request); });
+  const auto failure = run_past_losses(subject, state, request, outcome);
   if (failure) {
     if (failure->outcome == status::timed_out) ++state.hangs[subject.family];
     state.losses += weight_of(failure->outcome);

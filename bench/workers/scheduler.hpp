@@ -23,9 +23,9 @@ class scheduler {
   /// Dismisses the workers, so that the next round has fresh ones.
   void end_round();
 
-  /// A worker that dies gives an outcome like any other. A row that has had one without a measurement is not tried
-  /// again, and its outcome is then empty. Only `interrupted` is thrown. The request needs a name only if the
-  /// participant has another for the row.
+  /// A worker that dies in a trial costs just that variant. Otherwise it gives an outcome like any other. A row that
+  /// has had one without a measurement is not tried again, and its outcome is then empty. Only `interrupted` is thrown.
+  /// The request needs a name only if the participant has another for the row.
   row_outcome ask(std::size_t row, std::size_t participant, row_request request);
 
   [[nodiscard]] const device_info& device(std::size_t participant) const;
@@ -36,6 +36,8 @@ class scheduler {
 
   /// Sees each outcome as it comes, and may overrule it.
   std::function<void(const scheduled_row&, row_outcome&)> review = [](const scheduled_row&, row_outcome&) {};
+  /// Sees each trial of a search as it ends.
+  search_listener on_trial = [](const search_news&) {};
 
  private:
   struct participant_state {
@@ -45,11 +47,15 @@ class scheduler {
     std::optional<worker_failure> not_ready;
     int losses = 0;  ///< since its last good row
     worker_failure last_loss;
-    std::map<std::string, int> hangs;                                       ///< by family
-    std::map<std::string, std::map<std::size_t, double>> longest_launches;  ///< by kernel and size
+    std::map<std::string, int> hangs;                                        ///< by family
+    std::map<std::string, std::vector<tuning_report::trial>> hung_variants;  ///< by family
+    std::map<std::string, std::map<std::size_t, double>> longest_launches;   ///< by kernel and size
   };
 
   static std::optional<row_outcome> refusal(const scheduled_row& subject, participant_state& state);
+  /// Replaces the worker for as long as it is variants that kill it.
+  std::optional<worker_failure> run_past_losses(const scheduled_row& subject, participant_state& state,
+                                                row_request request, row_outcome& outcome);
   row_outcome attempt(const scheduled_row& subject, participant_state& state, const row_request& request);
 
   std::vector<participant_state> participants_;

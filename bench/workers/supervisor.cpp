@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -51,6 +52,7 @@ class supervisor {
         budget_(std::min(revisits_of_a_row * job.rows.size(), revisits_of_a_round)),
         visits_(job.rows.size()) {
     scheduler_.review = job.review;
+    scheduler_.on_trial = [this](const search_news& news) { note_trial(news); };
     if (job.keeps_findings) scheduler_.found(0) = findings::load(job.device.info);
     result_.rows.resize(job.rows.size());
   }
@@ -67,6 +69,7 @@ class supervisor {
     } catch (const interrupted&) {
       close_round();
       result_.interrupted = true;
+      keep_search();
       mark_the_rest(result_, job_.rows, status::interrupted, "the run was stopped before this row");
     }
     if (const auto loss = scheduler_.given_up()) {
@@ -81,7 +84,8 @@ class supervisor {
   /// The rows come one after another, and between them those that came before are visited again.
   void run_round(std::size_t round) {
     scheduler_.run_round([&](std::size_t row, double share) {
-      bar_.show((static_cast<double>(round) + share) / static_cast<double>(job_.rounds), job_.rows[row].name());
+      progress_ = (static_cast<double>(round) + share) / static_cast<double>(job_.rounds);
+      bar_.show(progress_, job_.rows[row].name());
       revisit(0.9 * share);
       visit(row, job_.request);
     });
@@ -129,12 +133,39 @@ class supervisor {
       request.preferred = stored->chosen;
     request.incumbent = variants_.find(subject);
     if (!job_.full_search) request.challenger = variants_.runs(subject);
+    if (job_.journal != nullptr) request.trials = job_.journal->trials(subject, job_.device.info);
+  }
+
+  void note_trial(const search_news& news) {
+    const auto& subject = job_.rows[search_.row];
+    search_.variants = news.variants;
+    search_.trials.push_back(news.latest);
+    if (news.latest.time > 0) search_.best = std::min(search_.best, news.latest.time);
+    if (job_.journal != nullptr) job_.journal->add(subject, job_.device.info, news.latest);
+    bar_.show(progress_,
+              fmt::format("{}, {}{}", subject.name(), counted(search_.trials.size(), "trial"),
+                          std::isinf(search_.best) ? "" : ", best " + format_time(seconds(search_.best * 1e-9))));
+  }
+
+  /// The trials of the row at which the run was stopped.
+  void keep_search() {
+    if (search_.variants == 0) return;
+    auto report = tuning_report::of(search_.variants, search_.trials);
+    report.cut_short = true;
+    auto reason = fmt::format("the run was stopped after {} of this row's {} variants", report.tried, report.variants);
+    if (!report.ranking.empty()) {
+      reason += fmt::format("; the best so far is {}, at {}", to_string(report.ranking[0].tried),
+                            format_time(seconds(report.ranking[0].time * 1e-9)));
+    }
+    result_.rows[search_.row].unmeasured = {job_.rows[search_.row].name(), status::interrupted, reason, report};
   }
 
   void visit(std::size_t row, row_request request) {
     choose_variant(row, request);
     const auto start = host_clock::now();
+    search_ = {row, request.trials};
     auto outcome = scheduler_.ask(row, 0, request);
+    search_ = {};
     result_.bad_input = result_.bad_input || outcome.bad_input;
     if (!outcome.measured) {
       planner_.retire(row);
@@ -168,6 +199,14 @@ class supervisor {
   seconds revisiting_{};
   std::vector<std::vector<measurement>> visits_;  ///< by row, in this round
   supervision result_;
+  double progress_ = 0;
+  /// The one that is going on.
+  struct {
+    std::size_t row = 0;
+    std::vector<tuning_report::trial> trials;
+    std::size_t variants = 0;
+    double best = HUGE_VAL;
+  } search_;
 };
 
 }  // namespace

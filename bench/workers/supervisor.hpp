@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "clgauge/tune/journal.hpp"
 #include "workers/inventory.hpp"
 #include "workers/scheduled_row.hpp"
 
@@ -36,6 +37,7 @@ struct supervisor_job {
   bool keeps_findings = false;
   /// Short rounds after those, for the quick rows whose intervals are still wide.
   std::size_t short_rounds = 0;
+  tuning_journal* journal = nullptr;
   /// Sees each outcome as it comes, and may overrule it.
   std::function<void(const scheduled_row&, row_outcome&)> review = [](const scheduled_row&, row_outcome&) {};
   /// Sees what there is after each round but the last.

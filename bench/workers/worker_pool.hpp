@@ -32,7 +32,9 @@ class worker_pool {
   /// Gets ready for rows. The first time, that probes the device; a worker that dies of it is shown to `on_loss` and
   /// replaced, and the rows go by the host's clock.
   void begin(const std::function<void(status)>& on_loss);
-  row_outcome run(const row_request& request) { return worker_->run(request, findings_); }
+  row_outcome run(const row_request& request, const search_listener& listen) {
+    return worker_->run(request, findings_, listen);
+  }
 
   /// A GPU's driver takes a while to clean up. That overlaps with the next worker's start, but with no sample.
   void dismiss();

@@ -93,7 +93,7 @@ TEST_F(Kernels, WrongOnesAreCaught) {
 TEST_F(Kernels, TheTunerPassesOverAFasterVariantThatIsWrong) {
   const auto row = run_add("if (CHEAT == 2) a[i] = 0; if (CHEAT != 1) c[i] = a[i] + b[i];", "tune.CHEAT = [1, 2, 0]\n")
                        .measured.value();
-  EXPECT_EQ(row.chosen.macros.at("CHEAT"), 0);
+  EXPECT_EQ(row.chosen.macros.at("CHEAT"), macro_value(0));
   EXPECT_EQ(row.tuning.value().rejected.size(), 2);
   EXPECT_THAT(verdict(run_add("c[i] = CHEAT;", "tune.CHEAT = [1, 2]\n")), testing::StartsWith("wrong"));
 }

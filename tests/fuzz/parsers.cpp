@@ -35,7 +35,7 @@ void parse(char kind, const std::string& text) {
   directory.write("k.cl", "");
   for (const auto& file : load_kernel_file(directory.write("k.toml", text))) {
     validate(file, 64);
-    list_variants(file, {}, 64);
+    error_of<unsupported>([&] { return variant_space(file, {}, 64).size(); });
   }
 }
 

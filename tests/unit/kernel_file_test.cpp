@@ -1,6 +1,8 @@
 // Reading kernel files, their sources and their data files.
 #include "clgauge/spec/kernel_file.hpp"
 
+#include <fmt/format.h>
+
 #include <random>
 
 #include "clgauge/base/error.hpp"
@@ -76,14 +78,47 @@ TEST_F(KernelFile, NeverRoundsTheGlobalSizeUp) {
                 plan_launch(file, {}, 1000, {{{"WIDTH", 1}}, {64}});
               }),
               AllOf(HasSubstr("k.toml:3: global"), HasSubstr("round_up")));
-  EXPECT_EQ(list_variants(file, {}, 1024).variants.size(), 5);
-  EXPECT_EQ(list_variants(file, {}, 256).variants.size(), 4);
-  EXPECT_EQ(list_variants(file, {}, 1009).variants.size(), 1);
+  EXPECT_EQ(variant_space(file, {}, 1024).size(), 5);
+  EXPECT_EQ(variant_space(file, {}, 256).size(), 4);
+  EXPECT_EQ(variant_space(file, {}, 1009).size(), 1);
 }
 
-TEST_F(KernelFile, ConstraintsSpareThePlainVariant) {
-  const auto space = list_variants(load("constraints = ['WIDTH * local == 1024']\n" + saxpy), {}, 1024);
-  EXPECT_THAT(space.variants, testing::ElementsAre(variant{{{"WIDTH", 1}}, {}}, variant{{{"WIDTH", 4}}, {256}}));
+std::vector<std::string> variants_of(const kernel_file& file) {
+  const variant_space space(file, {}, 1024);
+  std::vector<std::string> all;
+  for (std::size_t point = 0; point < space.size(); ++point) {
+    all.push_back(to_string(space.at(point)));
+    EXPECT_EQ(space.find(space.at(point)), point);
+  }
+  return all;
+}
+
+TEST_F(KernelFile, ThePlainVariantMeetsTheConstraintsButNeedNotBeWorthTrying) {
+  EXPECT_THAT(variants_of(load("constraints = ['WIDTH * local == 1024']\n" + saxpy)),
+              testing::ElementsAre("WIDTH=4 local=256"));
+  EXPECT_THAT(variants_of(load("worth_trying = ['WIDTH * local == 1024']\n" + saxpy)),
+              testing::ElementsAre("WIDTH=1", "WIDTH=4 local=256"));
+  EXPECT_THROW(variants_of(load("constraints = ['WIDTH > n']\n" + saxpy)), unsupported);
+  EXPECT_THAT(problem("flops", "constraints = ['WIDHT > 1']\nflops"), HasSubstr("did you mean 'WIDTH'"));
+}
+
+TEST_F(KernelFile, PruningKeepsJustTheCombinationsThatMeetTheConstraints) {
+  std::mt19937 random(15);
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    const std::array<std::size_t, 4> of{random() % 3, random() % 3, random() % 3, random() % 3};
+    const int most = static_cast<int>(2 + random() % 12);
+    const auto rules =
+        fmt::format("constraints = ['area <= {}', 'sqrt({:c} - {:c}) + 1']\nparams.area = '{:c} * {:c}'\n", most,
+                    'A' + of[0], 'A' + of[1], 'A' + of[2], 'A' + of[3]);
+    std::vector<std::string> expected;
+    for (int at = 0; at < 64; ++at) {
+      const std::array values{4 - at / 16, 1 + at / 4 % 4, 1 + at % 4};
+      if (values.at(of[2]) * values.at(of[3]) <= most && values.at(of[0]) >= values.at(of[1]))
+        expected.push_back(fmt::format("A={} B={} C={} WIDTH=1", values[0], values[1], values[2]));
+    }
+    const auto* space = "A = [4, 3, 2, 1]\nB = [1, 2, 3, 4]\nC = [1, 2, 3, 4]\nWIDTH = [1]";
+    EXPECT_EQ(variants_of(load(rules + with_first(saxpy, "WIDTH = [1, 4]\nlocal = [64, 256]", space))), expected);
+  }
 }
 
 TEST_F(KernelFile, ErrorsNameTheFileTheLineAndTheKey) {
@@ -119,7 +154,8 @@ TEST_F(KernelFile, AKernelWithoutAReferenceIsRefusedWithTheLineToAdd) {
 TEST_F(KernelFile, RefusesInputPastItsLimits) {
   std::string dimensions;
   for (char name = 'A'; name < 'U'; ++name) dimensions += std::string(1, name) + " = [1, 2]\n";
-  EXPECT_THAT(problem("WIDTH = ", dimensions + "WIDTH = "), HasSubstr("limit of 100000 variants"));
+  EXPECT_THAT(error_of<input_error>([&] { variants_of(load(with_first(saxpy, "WIDTH = ", dimensions + "WIDTH = "))); }),
+              HasSubstr("limit of 2000000 variants"));
   EXPECT_THAT(problem("flops", std::string(2 << 20, '\n') + "flops"), HasSubstr("limit of 1 MiB"));
   EXPECT_THAT(problem("\"2 * n\"", std::string(1000, '[')), HasSubstr("not valid TOML"));
   std::string deep;
@@ -138,7 +174,7 @@ TEST_F(KernelFile, DamagedFilesLoadOrGiveAnInputError) {
   for (int attempt = 0; attempt < 1500; ++attempt) {
     auto text = saxpy;
     text.replace(random() % text.size(), random() % 3, saxpy.substr(random() % saxpy.size(), random() % 6));
-    loaded += error_of<input_error>([&] { list_variants(load(text), {}, 1024); }) == "no error" ? 1 : 0;
+    loaded += error_of<input_error>([&] { return variant_space(load(text), {}, 1024).size(); }) == "no error" ? 1 : 0;
   }
   EXPECT_THAT(loaded, AllOf(testing::Gt(50), testing::Lt(1000)));
 }
@@ -160,9 +196,9 @@ TEST(BuiltInKernels, EachHasVariantsForCpusAndGpus) {
   for (const auto& file : files) {
     for (const bool gpu : {false, true}) {
       const device_facts device{gpu, false, 7, std::size_t{1} << 28};
-      const auto space =
-          list_variants(file, device, file.peak ? evaluate_count(file.peak->size, device.numbers()) : 1'000'003);
-      EXPECT_EQ(space.variants.size() > 1, !file.tune.empty()) << file.name;
+      const variant_space space(file, device,
+                                file.peak ? evaluate_count(file.peak->size, device.numbers()) : 1'000'003);
+      EXPECT_EQ(space.size() > 1, !file.tune.empty()) << file.name;
     }
   }
 }

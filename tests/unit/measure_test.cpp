@@ -223,12 +223,34 @@ struct landscape {
   int trials = 0;
 };
 
-TEST(Search, FindsTheBottomWithUnderHalfOfTheTrials) {
+TEST(Search, FindsTheBottomWithAboutAThirdOfThePoints) {
   for (int seed = 0; seed < 200; ++seed) {
     landscape space(seed, {seed % 5, seed / 5 % 5, seed / 25 % 4});
     space.problem.guided = seed >= 100;
     EXPECT_EQ(space.problem.places[search(space.problem).value()], space.bottom);
-    EXPECT_LT(space.trials, space.problem.guided ? 65 : 45);
+    EXPECT_LE(space.trials, space.problem.guided ? 64 : 35 + 5 * 3);  // five finalists race three times
+  }
+}
+
+TEST(Search, OneLuckyTrialDoesNotWinTheFinal) {
+  for (int seed = 0; seed < 50; ++seed) {
+    landscape space(seed, {1, 0, 0});
+    space.problem.time_of = [&, first = true](std::size_t point) mutable {
+      return space.times[point] * (point == 0 && std::exchange(first, false) ? 0.8 : 1);
+    };
+    EXPECT_EQ(search(space.problem), 1);
+  }
+}
+
+TEST(Search, EndsWithTheBestSoFarWhenItsTimeIsUp) {
+  for (int allowed = 1; allowed < 35; ++allowed) {
+    landscape space(allowed, {3, 1, 2});
+    std::set<std::size_t> tried;
+    space.problem.time_of = [&](std::size_t point) { return space.times[*tried.insert(point).first]; };
+    space.problem.out_of_time = [&] { return std::ssize(tried) >= allowed; };
+    const auto found = search(space.problem);
+    EXPECT_EQ(tried.size(), allowed);
+    EXPECT_EQ(found, std::ranges::min(tried, {}, [&](std::size_t point) { return space.times[point]; }));
   }
 }
 

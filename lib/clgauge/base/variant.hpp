@@ -4,13 +4,20 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace clgauge {
 
+using macro_value = std::variant<std::int64_t, double, std::string>;
+
+/// Nothing for a text.
+std::optional<double> number_of(const macro_value& value);
+
 struct variant {
-  std::map<std::string, std::int64_t> macros;
+  std::map<std::string, macro_value> macros;
   std::vector<std::size_t> local;  ///< empty: the driver chooses
   std::size_t size = 0;            ///< n, for a row that chooses its own
 

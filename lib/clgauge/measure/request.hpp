@@ -26,7 +26,10 @@ struct row_request {
   std::optional<variant> incumbent;  ///< from the last run: kept unless another is clearly faster
   /// If set, a climb from the incumbent first tries only this one of its neighbours, counted round and round.
   std::optional<std::size_t> challenger;
-  std::optional<variant> rival;  ///< if set, the only one that is tried against the incumbent
+  std::optional<variant> rival;              ///< if set, the only one that is tried against the incumbent
+  std::vector<tuning_report::trial> trials;  ///< that the search has made already
+  std::optional<double> tune_budget;         ///< in seconds, in place of the usual one
+  double tune_spent = 0;                     ///< of it, by workers that have died
   double warm_up = 0;
   double min_time = 0;
   std::size_t min_samples = 1;

@@ -37,7 +37,9 @@ CLGAUGE_JSON(host_info::cache, type, level, size, num_sharing)
 CLGAUGE_JSON(run_settings, filter, sizes, kernels, cache, tune, rounds)
 
 void to_json(json& out, const variant& chosen) {
-  out = chosen.macros;
+  out = json::object();
+  for (const auto& macro : chosen.macros)
+    std::visit([&](const auto& value) { out[macro.first] = value; }, macro.second);
   if (!chosen.local.empty()) out["local"] = chosen.local.size() == 1 ? json(chosen.local[0]) : json(chosen.local);
   write_unless_empty(out, "n", chosen.size);
 }
@@ -48,25 +50,46 @@ void from_json(const json& in, variant& chosen) {
       for (const auto& extent : entry.value()) chosen.local.push_back(extent.get<std::size_t>());
     } else if (entry.key() == "n") {
       entry.value().get_to(chosen.size);
+    } else if (entry.value().is_number_integer()) {
+      chosen.macros[entry.key()] = entry.value().get<std::int64_t>();
+    } else if (entry.value().is_number()) {
+      chosen.macros[entry.key()] = entry.value().get<double>();
     } else {
-      entry.value().get_to(chosen.macros[entry.key()]);
+      chosen.macros[entry.key()] = entry.value().get<std::string>();
     }
   }
 }
 
-static void to_json(json& out, const tuning_report::trial& trial) {
+void to_json(json& out, const tuning_report::trial& trial) {
   out["variant"] = trial.tried;
   write_unless_empty(out, "time", trial.time);
   write_unless_empty(out, "reason", trial.fault);
 }
 
-static void from_json(const json& in, tuning_report::trial& trial) {
+void from_json(const json& in, tuning_report::trial& trial) {
   read_field(in, "variant", trial.tried);
   read_field(in, "time", trial.time);
   read_field(in, "reason", trial.fault);
 }
 
-CLGAUGE_JSON(tuning_report, variants, tried, ranking, rejected)
+static void to_json(json& out, const tuning_report& report) {
+  out = {{"variants", report.variants}, {"tried", report.tried}};
+  write_field(out, "ranking", report.ranking);
+  write_field(out, "rejected", report.rejected);
+  if (!report.unsupported.empty()) out["unsupported"] = report.unsupported;
+  write_unless_empty(out, "cut_short", report.cut_short);
+  write_unless_empty(out, "options", report.options);
+}
+
+static void from_json(const json& in, tuning_report& report) {
+  read_field(in, "variants", report.variants);
+  read_field(in, "tried", report.tried);
+  read_field(in, "ranking", report.ranking);
+  read_field(in, "rejected", report.rejected);
+  read_field(in, "unsupported", report.unsupported);
+  read_field(in, "cut_short", report.cut_short);
+  read_field(in, "options", report.options);
+}
 
 void to_json(json& whole, const measurement& row) {
   // Apart from `whole`, which is still under construction and would leak if this threw.
@@ -146,11 +169,13 @@ void from_json(const json& in, measurement& row) {
 
 void to_json(json& out, const unmeasured_row& row) {
   out = {{"name", row.name}, {"status", name_of(row.outcome)}, {"reason", row.reason}};
+  write_field(out, "tuning", row.tuning);
 }
 
 void from_json(const json& in, unmeasured_row& row) {
   in.at("name").get_to(row.name);
   in.at("reason").get_to(row.reason);
+  read_field(in, "tuning", row.tuning);
   for (int known = 0; known <= static_cast<int>(status::interrupted); ++known) {
     if (in.at("status") == name_of(static_cast<status>(known))) row.outcome = static_cast<status>(known);
   }

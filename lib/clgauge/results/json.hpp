@@ -25,6 +25,8 @@ void to_json(json& out, const variant& chosen);
 void from_json(const json& in, variant& chosen);
 void to_json(json& out, const check_report& report);
 void from_json(const json& in, check_report& report);
+void to_json(json& out, const tuning_report::trial& trial);
+void from_json(const json& in, tuning_report::trial& trial);
 void to_json(json& whole, const measurement& row);
 void from_json(const json& in, measurement& row);
 void to_json(json& out, const unmeasured_row& row);

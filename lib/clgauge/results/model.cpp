@@ -86,6 +86,20 @@ measurement merge_visits(const std::vector<measurement>& visits) {
   return round;
 }
 
+tuning_report tuning_report::of(std::size_t variants, const std::vector<trial>& trials) {
+  std::map<std::string, trial> standing;
+  for (const auto& each : trials) {
+    auto& known = standing.try_emplace(to_string(each.tried), each).first->second;
+    if (each.time < known.time) known = each;
+  }
+  tuning_report report{variants, standing.size()};
+  for (auto& [name, each] : standing)
+    (each.time > 0 ? report.ranking : (each.fault.empty() ? report.unsupported : report.rejected))
+        .push_back(std::move(each));
+  std::ranges::stable_sort(report.ranking, {}, &trial::time);
+  return report;
+}
+
 measurement merge_rounds(const std::vector<measurement>& rounds) {
   auto merged = merge(rounds);
   for (const auto& round : rounds) merged.round_cpu_times.push_back(round.cpu_time);

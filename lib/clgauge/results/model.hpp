@@ -23,16 +23,30 @@ inline constexpr int unchecked_method = 0;
 inline constexpr const char* between_launches = "between launches";
 
 struct tuning_report {
+  /// One with neither a time nor a fault was beyond the device's limits.
   struct trial {
     variant tried;
     double time = 0;
-    std::string fault;  ///< why it has no time
+    std::string fault;
   };
 
   std::size_t variants = 0;
   std::size_t tried = 0;
-  std::vector<trial> ranking;   ///< fastest first
-  std::vector<trial> rejected;  ///< those that failed to build or to pass the check
+  std::vector<trial> ranking;      ///< fastest first
+  std::vector<trial> rejected;     ///< those that failed to build or to pass the check, crashed or hung
+  std::vector<trial> unsupported;  ///< with these three lists, each variant that was tried is in one
+  bool cut_short = false;          ///< by its budget, or by an interruption
+  std::string options;             ///< all that the chosen variant is built with
+
+  /// A variant has the least time of its trials, unless one of them had none.
+  static tuning_report of(std::size_t variants, const std::vector<trial>& trials);
+};
+
+/// A search tells of each trial as it begins, and again as it ends.
+struct search_news {
+  std::size_t variants = 0;
+  tuning_report::trial latest;
+  bool ended = false;
 };
 
 /// A kernel's rate as a share of the ceiling that limits it.
@@ -99,6 +113,7 @@ struct unmeasured_row {
   std::string name;
   status outcome = status::failed;
   std::string reason;
+  std::optional<tuning_report> tuning = {};  ///< of a search that was interrupted
 };
 
 struct host_info {

@@ -9,6 +9,7 @@
 #include <map>
 #include <utility>
 
+#include "clgauge/base/digest.hpp"
 #include "clgauge/base/embedded.hpp"
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -20,7 +21,6 @@
 namespace clgauge {
 namespace {
 
-constexpr std::size_t max_variants = 100'000;
 constexpr std::size_t max_list = 1000;
 constexpr std::size_t max_arguments = 256;
 
@@ -69,30 +69,46 @@ shape read_tunable_local(const toml_value& value, const kernel_file& file) {
   return read_local(value, dimensions);
 }
 
+/// One fraction makes all of a list's numbers fractions, so that the kernel divides alike with each.
+std::vector<macro_value> read_macro_values(const toml_value& entry, const kernel_file& file) {
+  if (std::ranges::count(file.arguments, entry.key(), &argument::type_name) > 0)
+    entry.fail("an argument has this type, and keeps it during a search; a list under [define] gives rows for each");
+  const auto items = entry.items();
+  const bool whole = std::ranges::all_of(items, &toml_value::is_integer);
+  const bool texts = std::ranges::any_of(items, &toml_value::is_text);
+  std::vector<macro_value> values;
+  for (const auto& item : items) {
+    if (!texts) {
+      values.push_back(whole ? macro_value(item.integer()) : item.number());
+      continue;
+    }
+    const auto text = trimmed(item.text_or_number());
+    // Drivers differ in how they split and unquote options.
+    if (text.empty() || printable(text) != text || text.find_first_of(" \"'\\") != std::string::npos)
+      item.fail("a value to tune is one word without spaces or quotes, such as \"uint\" or \"0.5f\"");
+    values.emplace_back(text);
+  }
+  return values;
+}
+
 tuning_space read_tuning(const toml_value& top, const kernel_file& file) {
   tuning_space space;
   std::vector<std::string> dimensions;
-  std::size_t variants = 1;
   for (const auto& entry : entries_under(top, "tune")) {
     dimensions.push_back(entry.key());
-    variants *= entry.items().size();
-    if (variants > max_variants)
-      entry.fail(fmt::format("the tuning space is over the limit of {} variants", max_variants));
-    if (entry.key() == "constraints")
+    if (entry.key() == "constraints" || entry.key() == "worth_trying")
       entry.fail("this belongs above the first table of the file; each key of [tune] is a macro");
     if (is_fixed(entry.key(), top, file.options)) {
       entry.fail("options or [define] sets this macro too, so every variant would be the same; remove it there");
     }
-    if (entry.key() != "local") space.macros.emplace_back(read_name(entry), std::vector<std::int64_t>{});
-    for (const auto& item : entry.items()) {
-      if (entry.key() == "local") {
-        space.local.push_back(read_tunable_local(item, file));
-      } else {
-        space.macros.back().second.push_back(item.integer());
-      }
+    if (entry.key() != "local") {
+      space.macros.emplace_back(read_name(entry), read_macro_values(entry, file));
+      continue;
     }
+    for (const auto& item : entry.items()) space.local.push_back(read_tunable_local(item, file));
   }
   space.constraints = read_list(top, "constraints", &toml_value::formula);
+  space.worth_trying = read_list(top, "worth_trying", &toml_value::formula);
   for (const auto& entry : entries_under(top, "start")) {
     if (std::ranges::count(dimensions, entry.key()) == 0)
       entry.fail("this is not a key of [tune]" + suggestion(entry.key(), dimensions));
@@ -132,6 +148,7 @@ void read_program(const toml_value& top, reading& state) {
     state.macros[macro.key()] = text;
     const auto line = fmt::format("#define {} {}\n", macro.key(), text);
     file.source.insert(0, line);
+    file.defines += fmt::format(" -D{}={}", macro.key(), text.find(' ') == std::string::npos ? text : '"' + text + '"');
     if (macro.is_list()) state.chosen_macros += line;
     if (!(macro.is_list() ? macro.items()[0] : macro).is_text())
       file.parameters.emplace_back(read_name(macro), expression(text, macro.origin()));
@@ -202,10 +219,10 @@ std::vector<std::size_t> sizes_from_files(const kernel_file& file) {
 }
 
 kernel_file read_kernel(const toml_value& top, std::string name, std::map<std::string, std::string> chosen) {
-  top.allow_only({"source",      "entry",  "extends", "options", "requires", "sizes", "pipeline_sizes",
-                  "global",      "local",  "offset",  "flops",   "ops",      "bytes", "accesses",
-                  "constraints", "params", "define",  "tune",    "start",    "arg",   "buffers",
-                  "launch",      "data",   "recipe",  "peak",    "size",     "grow",  "cold"});
+  top.allow_only({"source", "entry",  "extends", "options", "requires", "sizes",    "pipeline_sizes", "global",
+                  "local",  "offset", "flops",   "ops",     "bytes",    "accesses", "constraints",    "worth_trying",
+                  "params", "define", "tune",    "start",   "arg",      "buffers",  "launch",         "data",
+                  "recipe", "peak",   "size",    "grow",    "cold"});
   reading state{.file = {std::move(name)}, .chosen = std::move(chosen)};
   auto& file = state.file;
   read_program(top, state);
@@ -257,13 +274,7 @@ std::vector<kernel_file> read_combinations(const toml_value& top, const std::str
   return files;
 }
 
-std::vector<kernel_file> read_kernels(const source_path& path) {
-  auto top = toml_value::parse(path);
-  if (const auto base = top.find("extends")) {
-    const auto shared = toml_value::parse(base->file());
-    if (const auto chained = shared.find("extends")) chained->fail("a file that is extended cannot extend another");
-    top = top.over(shared);
-  }
+std::vector<kernel_file> read_benchmarks(const toml_value& top, const source_path& path) {
   std::vector<kernel_file> files;
   for (const auto& own : entries_under(top, "peak")) {
     if (!own.is_table()) own.fail("expected a table, such as [peak.fp32]");
@@ -283,6 +294,20 @@ std::vector<kernel_file> read_kernels(const source_path& path) {
   return read_combinations(top, printable(path.path.stem().string()));
 }
 
+std::vector<kernel_file> read_kernels(const source_path& path) {
+  auto top = toml_value::parse(path);
+  auto text = path.text();
+  if (const auto base = top.find("extends")) {
+    const auto shared = toml_value::parse(base->file());
+    if (const auto chained = shared.find("extends")) chained->fail("a file that is extended cannot extend another");
+    text += base->file().text();
+    top = top.over(shared);
+  }
+  auto files = read_benchmarks(top, path);
+  for (auto& file : files) file.text = fingerprint(text);
+  return files;
+}
+
 }  // namespace
 
 bool kernel_file::is_prepared() const {
@@ -291,8 +316,10 @@ bool kernel_file::is_prepared() const {
          });
 }
 
-kernel_file reference_file(kernel_file file, const expectation& expect) {
+kernel_file reference_file(kernel_file file, const expectation& expect, const variant& plain) {
   file.origin = expect.origin;
+  file.tune = {};
+  for (const auto& [name, value] : plain.macros) file.tune.macros.push_back({name, {value}});
   file.source = expect.kernel.source;
   file.steps = expect.kernel.steps;
   file.local = expect.kernel.local.value_or(file.local);

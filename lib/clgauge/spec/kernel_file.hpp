@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "clgauge/base/variant.hpp"
 #include "clgauge/spec/expression.hpp"
 #include "clgauge/spec/record.hpp"
 
@@ -135,10 +136,11 @@ struct launch_step {
 };
 
 struct tuning_space {
-  std::vector<std::pair<std::string, std::vector<std::int64_t>>> macros;
+  std::vector<std::pair<std::string, std::vector<macro_value>>> macros;
   std::vector<shape> local;
   std::vector<expression> constraints;
-  definitions start;  ///< where a search begins
+  std::vector<expression> worth_trying;  ///< like constraints, but the plain variant need not meet them
+  definitions start;                     ///< where a search begins
 
   [[nodiscard]] bool empty() const { return macros.empty() && local.empty(); }
 };
@@ -179,13 +181,15 @@ struct kernel_file {
   std::optional<recipe> pipeline;
   std::optional<ceiling> peak;
   std::vector<std::filesystem::path> files;  ///< its source and its data
+  std::string text;                          ///< a fingerprint of the TOML that it was read from
+  std::string defines;                       ///< [define] as options; the source has them already
 
   /// False while its buffers still wait for the data command, or for the compiler to lay them out.
   [[nodiscard]] bool is_prepared() const;
 };
 
-/// The file with the launches of that reference in place of its own.
-kernel_file reference_file(kernel_file file, const expectation& expect);
+/// The file with the launches of that reference in place of its own, and no macros but those of `plain`.
+kernel_file reference_file(kernel_file file, const expectation& expect, const variant& plain);
 /// The file with its recipe's inputs and checks.
 kernel_file recipe_file(kernel_file file);
 

@@ -264,7 +264,9 @@ std::vector<std::size_t> evaluate_shape(const shape& extents, const number_table
 number_table base_numbers(const kernel_file& file, const device_facts& device, std::size_t n, const variant& chosen) {
   auto numbers = device.numbers();
   numbers["n"] = static_cast<double>(n);
-  for (const auto& [name, value] : chosen.macros) numbers[name] = static_cast<double>(value);
+  for (const auto& [name, value] : chosen.macros) {
+    if (const auto number = number_of(value)) numbers[name] = *number;
+  }
   set_local(numbers, chosen.local);
   const auto add_lengths = [&](bool last) {
     for (const auto& each : file.arguments) {
@@ -283,13 +285,6 @@ number_table base_numbers(const kernel_file& file, const device_facts& device, s
   }
   add_lengths(true);
   return numbers;
-}
-
-variant plain_variant(const kernel_file& file, const device_facts& device, std::size_t n) {
-  variant plain;
-  for (const auto& [name, values] : file.tune.macros) plain.macros[name] = values.front();
-  plain.local = evaluate_shape(file.local, base_numbers(file, device, n, plain));
-  return plain;
 }
 
 launch_plan plan_launch(const kernel_file& file, const device_facts& device, std::size_t n, const variant& chosen) {

@@ -59,13 +59,12 @@ struct launch_plan {
   std::vector<planned_argument> arguments;
   std::vector<planned_launch> launches;  ///< with all loops unrolled
   double bytes = 0, flops = 0, ops = 0, accesses = 0;
+
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(numbers.at("n")); }
 };
 
 /// A value's bytes in that layout. Fields that it does not name are 0. Throws input_error if it does not fit.
 std::vector<std::byte> value_bytes(const argument& declared, const field_values& value, const record& layout);
-
-/// Each macro's first value, with the file's `local` or else the driver's choice.
-variant plain_variant(const kernel_file& file, const device_facts& device, std::size_t n);
 
 /// Throws input_error if the sizes are not whole, or if the local size does not divide the global one.
 launch_plan plan_launch(const kernel_file& file, const device_facts& device, std::size_t n, const variant& chosen);

@@ -80,6 +80,8 @@ std::string toml_value::text() const {
   return *value;
 }
 
+bool toml_value::is_integer() const { return layers_.front()->node->is_integer(); }
+
 std::string toml_value::text_or_number() const {
   const auto& node = *layers_.front()->node;
   if (node.is_integer()) return std::to_string(integer());

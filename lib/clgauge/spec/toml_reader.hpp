@@ -28,6 +28,7 @@ class toml_value {
 
   [[nodiscard]] bool is_table() const;
   [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_integer() const;
   [[nodiscard]] bool is_list() const;
   [[nodiscard]] bool is_empty_list() const;
   [[nodiscard]] std::string text() const;

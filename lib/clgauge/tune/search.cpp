@@ -17,6 +17,11 @@ constexpr double unguided_share = 0.35;
 constexpr std::size_t unguided_fewest = 16;
 constexpr std::size_t unguided_most = 300;
 constexpr std::ptrdiff_t most_modelled = 4000;
+/// The finalists are the best few within this factor of the best, plus what a disturbance can add to a short trial.
+constexpr std::size_t most_finalists = 5;
+constexpr double finalists_factor = 1.5;
+constexpr double finalists_allowance = 20e-6;
+constexpr int final_passes = 3;
 
 class searcher {
  public:
@@ -29,7 +34,7 @@ class searcher {
     for (const auto start : problem_.starts) visit(start);
     if (!problem_.guided) {
       explore();
-      confirm_leaders();
+      race_finalists();
     }
     for (std::size_t tried = 1; ranking_.empty() && tried <= order_.size(); ++tried) scatter(tried);
     if (ranking_.empty()) return std::nullopt;
@@ -49,21 +54,26 @@ class searcher {
   }
 
   void visit(std::size_t point) {
-    if (!times_.contains(point)) measure(point);
+    if (times_.contains(point)) return;
+    stopped_ = stopped_ || ((!ranking_.empty() || times_.size() >= unguided_fewest) && problem_.out_of_time());
+    if (!stopped_) measure(point);
   }
+
+  [[nodiscard]] bool short_of(std::size_t total) const { return !stopped_ && times_.size() < total; }
 
   /// Tries points at random until `total` have been tried.
   void scatter(std::size_t total) {
-    for (; scattered_ < order_.size() && times_.size() < total; ++scattered_) {
+    for (; scattered_ < order_.size() && short_of(total); ++scattered_) {
       if (!problem_.skip(order_[scattered_])) visit(order_[scattered_]);
     }
   }
 
   /// For each coordinate and direction, the nearest point that lies that way. Where constraints tie coordinates
   /// together, it differs in others too.
-  [[nodiscard]] std::vector<std::size_t> neighbours(std::size_t centre) const {
+  const std::vector<std::size_t>& neighbours(std::size_t centre) {
+    if (neighbours_.contains(centre)) return neighbours_[centre];
     const auto& here = problem_.places[centre];
-    std::map<std::pair<std::size_t, bool>, std::pair<int, std::size_t>> nearest;
+    std::vector<std::pair<int, std::size_t>> nearest(2 * here.size(), {INT32_MAX, centre});
     for (std::size_t point = 0; point < problem_.places.size(); ++point) {
       const auto& there = problem_.places[point];
       int distance = 0;
@@ -71,13 +81,14 @@ class searcher {
         distance += there[axis] == here[axis] ? 0 : 100 + std::abs(there[axis] - here[axis]);
       for (std::size_t axis = 0; axis < here.size(); ++axis) {
         if (there[axis] == here[axis]) continue;
-        auto& best = nearest.try_emplace({axis, there[axis] > here[axis]}, INT32_MAX, centre).first->second;
+        auto& best = nearest[2 * axis + (there[axis] > here[axis] ? 1 : 0)];
         if (distance < best.first && !problem_.skip(point)) best = {distance, point};
       }
     }
-    std::vector<std::size_t> points;
-    points.reserve(nearest.size());
-    for (const auto& entry : nearest) points.push_back(entry.second.second);
+    auto& points = neighbours_[centre];
+    for (const auto& entry : nearest) {
+      if (entry.second != centre) points.push_back(entry.second);
+    }
     return points;
   }
 
@@ -88,7 +99,6 @@ class searcher {
     };
     for (bool first = true;; centre = best(), first = false) {
       auto near = neighbours(centre);
-      std::erase(near, centre);
       if (first && problem_.challenger && !near.empty()) near = {near[*problem_.challenger % near.size()]};
       for (const auto point : near) visit(point);
       // It may only be that the machine has become faster since.
@@ -103,8 +113,8 @@ class searcher {
     const auto budget = std::clamp(static_cast<std::size_t>(unguided_share * static_cast<double>(order_.size())),
                                    unguided_fewest, unguided_most);
     scatter(budget / 6);
-    if (!ranking_.empty()) follow_model(budget * 3 / 4);
-    for (auto fresh = untried_neighbour(); fresh && times_.size() < budget; fresh = untried_neighbour()) visit(*fresh);
+    if (!ranking_.empty() && short_of(budget * 3 / 4)) follow_model(budget * 3 / 4);
+    while (const auto fresh = short_of(budget) ? untried_neighbour() : std::nullopt) visit(*fresh);
     scatter(budget);
   }
 
@@ -124,7 +134,7 @@ class searcher {
     for (std::size_t at = 0; at < known.size(); ++at) {
       if (times_.contains(known[at])) learn(at);
     }
-    while (times_.size() < total) {
+    while (short_of(total)) {
       std::optional<std::size_t> next;
       for (std::size_t at = 0; at < known.size(); ++at) {
         if (!times_.contains(known[at]) && (!next || model.lower_bound(at) < model.lower_bound(*next)) &&
@@ -133,12 +143,12 @@ class searcher {
       }
       if (!next) return;
       visit(known[*next]);
-      learn(*next);
+      if (!stopped_) learn(*next);
     }
   }
 
   /// One of the best point that has any.
-  [[nodiscard]] std::optional<std::size_t> untried_neighbour() const {
+  std::optional<std::size_t> untried_neighbour() {
     for (const auto& entry : ranking_) {
       for (const auto point : neighbours(entry.second)) {
         if (!times_.contains(point)) return point;
@@ -147,14 +157,27 @@ class searcher {
     return std::nullopt;
   }
 
-  /// The first points were timed long before the last, and a disturbed one would otherwise stay behind.
-  void confirm_leaders() {
-    std::vector<std::size_t> leaders;
+  /// The first points were timed long before the last, in another state of the machine. So only the times from
+  /// alternating passes decide among the finalists.
+  void race_finalists() {
+    std::vector<std::size_t> finalists;
     for (const auto& [time, point] : ranking_) {
-      if (leaders.size() < 3 && time < 1.3 * ranking_.begin()->first) leaders.push_back(point);
+      if (finalists.size() < most_finalists && time < finalists_factor * ranking_.begin()->first + finalists_allowance)
+        finalists.push_back(point);
     }
-    if (leaders.size() < 2) return;
-    for (const auto point : leaders) measure(point);
+    if (finalists.size() < 2) return;
+    std::map<std::size_t, std::vector<double>> raced;
+    for (int pass = 0; pass < final_passes; ++pass) {
+      for (const auto point : finalists) raced[point].push_back(problem_.time_of(point).value_or(HUGE_VAL));
+      std::ranges::reverse(finalists);
+    }
+    std::multimap<double, std::size_t> outcome;
+    for (auto& [point, times] : raced) {
+      std::ranges::sort(times);
+      if (std::isfinite(times.back())) outcome.emplace(times[times.size() / 2], point);
+    }
+    std::erase_if(ranking_, [&](const auto& entry) { return raced.contains(entry.second); });
+    if (!outcome.empty()) ranking_ = std::move(outcome);
   }
 
   const search_problem& problem_;
@@ -162,6 +185,8 @@ class searcher {
   std::size_t scattered_ = 0;
   std::map<std::size_t, double> times_;
   std::multimap<double, std::size_t> ranking_;
+  std::map<std::size_t, std::vector<std::size_t>> neighbours_;
+  bool stopped_ = false;
 };
 
 }  // namespace

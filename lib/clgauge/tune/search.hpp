@@ -24,6 +24,9 @@ struct search_problem {
   std::function<std::optional<double>(std::size_t point)> time_of;
   /// Points that are not worth their cost.
   std::function<bool(std::size_t point)> skip = [](std::size_t) { return false; };
+  /// Asked before each new point, once one has worked or many have failed. If it says yes, the search ends with the
+  /// best so far.
+  std::function<bool()> out_of_time = [] { return false; };
 
   [[nodiscard]] bool clearly_faster(double time, double than) const { return time < (1 - noise) * than - jitter; }
 };

@@ -1,91 +1,106 @@
 #include "clgauge/tune/space.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "clgauge/base/error.hpp"
 
 namespace clgauge {
 namespace {
 
-/// Counts through all combinations, like an odometer. False after the last.
-bool advance(coordinates& digits, const coordinates& limits) {
-  for (std::size_t at = digits.size(); at-- > 0;) {
-    if (++digits[at] < limits[at]) return true;
-    digits[at] = 0;
-  }
-  return false;
-}
-
-std::size_t nearest_to_start(const kernel_file& file, const device_facts& device, std::size_t n,
-                             const std::vector<variant>& variants) {
-  number_table wanted;
-  for (const auto& [name, value] : file.tune.start)
-    wanted[name] = evaluate(value, base_numbers(file, device, n, variants.front()));
-  const auto distance = [&](const variant& candidate) {
-    double total = 0;
-    for (const auto& [name, value] : wanted) {
-      const double actual = name == "local" ? static_cast<double>(planned_launch{.local = candidate.local}.group_size())
-                                            : static_cast<double>(candidate.macros.at(name));
-      total += std::abs(std::asinh(actual) - std::asinh(value));  // a ratio that is also defined for 0
-    }
-    return total;
-  };
-  return static_cast<std::size_t>(std::ranges::min_element(variants, {}, distance) - variants.begin());
-}
+/// Up to this many variants are all planned at once, so that the space's size counts only those that can run.
+constexpr std::size_t most_planned = 20'000;
 
 }  // namespace
 
-std::optional<std::size_t> variant_space::find(std::optional<variant> wanted) const {
-  if (!wanted) return std::nullopt;
-  wanted->size = 0;
-  const auto found = std::ranges::find(variants, *wanted);
-  return found == variants.end() ? std::nullopt : std::optional<std::size_t>(found - variants.begin());
+variant_space::variant_space(const kernel_file& file, const device_facts& device, std::size_t n)
+    : file_(file), device_(device), n_(n), places_(list_combinations(file, device, n)) {
+  for (const auto& macro : file.tune.macros) {
+    auto& order = by_rank_.emplace_back(macro.second.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, [&](int a, int b) { return macro.second[a] < macro.second[b]; });
+    std::vector<int> ranks(order.size());
+    for (std::size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = static_cast<int>(rank);
+    for (auto& place : places_) place[by_rank_.size() - 1] = ranks[place[by_rank_.size() - 1]];
+  }
+  if (size() <= most_planned) drop_misfits();
+  if (!file.tune.start.empty()) start_ = nearest_to_start();
 }
 
-variant_space list_variants(const kernel_file& file, const device_facts& device, std::size_t n) {
-  const auto& tune = file.tune;
-  coordinates limits;
-  for (const auto& macro : tune.macros) limits.push_back(static_cast<int>(macro.second.size()));
-  limits.push_back(static_cast<int>(tune.local.size()) + 1);
+const macro_value& variant_space::value_at(std::size_t point, std::size_t dimension) const {
+  return file_.tune.macros[dimension].second[by_rank_[dimension][places_[point][dimension]]];
+}
 
-  variant_space space;
-  std::string obstacle = fmt::format("{}: no variant meets the constraints at n = {}", file.origin, n);
-  coordinates place(limits.size());
-  do {
-    // The last coordinate's 0 is the file's own local size, which with a list to tune is only for the plain variant.
-    const bool plain = std::ranges::all_of(place, [](int rank) { return rank == 0; });
-    if (place.back() == 0 && !plain && !tune.local.empty()) continue;
-    variant candidate;
-    for (std::size_t at = 0; at < tune.macros.size(); ++at)
-      candidate.macros[tune.macros[at].first] = tune.macros[at].second[place[at]];
-    try {
-      candidate.local = evaluate_shape(place.back() == 0 ? file.local : tune.local[place.back() - 1],
-                                       base_numbers(file, device, n, candidate));
-      const auto numbers = base_numbers(file, device, n, candidate);
-      if (!plain &&
-          !std::ranges::all_of(tune.constraints, [&](const expression& rule) { return evaluate(rule, numbers) != 0; }))
-        continue;
-      if (!plain && !space.variants.empty() && candidate == space.variants.front()) continue;
-      plan_launch(file, device, n, candidate);
-    } catch (const input_error& error) {
-      obstacle = error.what();
-      continue;
-    }
-    space.variants.push_back(std::move(candidate));
-    auto& ranks = space.places.emplace_back(place);
-    for (std::size_t at = 0; at < tune.macros.size(); ++at) {
-      const auto& values = tune.macros[at].second;
-      ranks[at] = static_cast<int>(
-          std::ranges::count_if(values, [&](std::int64_t other) { return other < values[place[at]]; }));
-    }
-  } while (advance(place, limits));
+variant variant_space::at(std::size_t point) const {
+  auto indices = places_[point];
+  for (std::size_t at = 0; at < by_rank_.size(); ++at) indices[at] = by_rank_[at][indices[at]];
+  return variant_of(file_, device_, n_, indices);
+}
 
-  if (space.variants.empty()) throw input_error(obstacle);
-  if (!tune.start.empty()) space.start = nearest_to_start(file, device, n, space.variants);
-  return space;
+std::string variant_space::obstacle(std::size_t point) const {
+  try {
+    plan_launch(file_, device_, n_, at(point));
+    return {};
+  } catch (const input_error& error) {
+    return error.what();
+  }
+}
+
+void variant_space::drop_misfits() {
+  std::vector<coordinates> kept;
+  std::optional<variant> first;
+  for (std::size_t point = 0; point < size(); ++point) {
+    // The file's own local size may be in the list to tune too.
+    if (!fits(point) || at(point) == first) continue;
+    if (!first) first = at(point);
+    kept.push_back(places_[point]);
+  }
+  if (kept.empty()) throw input_error(obstacle(size() - 1));
+  places_ = std::move(kept);
+  all_fit_ = true;
+}
+
+std::optional<std::size_t> variant_space::find(std::optional<variant> wanted) const {
+  const auto& macros = file_.tune.macros;
+  if (!wanted || wanted->macros.size() != macros.size()) return std::nullopt;
+  wanted->size = 0;
+  coordinates ranks;
+  for (std::size_t at = 0; at < macros.size(); ++at) {
+    if (!wanted->macros.contains(macros[at].first)) return std::nullopt;
+    const auto found = std::ranges::find(by_rank_[at], wanted->macros.at(macros[at].first),
+                                         [&](int index) { return macros[at].second[index]; });
+    ranks.push_back(static_cast<int>(found - by_rank_[at].begin()));
+  }
+  for (std::size_t point = 0; point < size(); ++point) {
+    if (std::equal(ranks.begin(), ranks.end(), places_[point].begin()) && fits(point) && at(point) == *wanted)
+      return point;
+  }
+  return std::nullopt;
+}
+
+std::size_t variant_space::nearest_to_start() const {
+  const auto numbers = base_numbers(file_, device_, n_, plain_variant(file_, device_, n_));
+  const auto& macros = file_.tune.macros;
+  std::map<std::size_t, double> wanted;  // by dimension
+  for (const auto& start : file_.tune.start) {
+    const auto macro = std::ranges::find_if(macros, [&](const auto& each) { return each.first == start.first; });
+    wanted[macro - macros.begin()] = evaluate(start.second, numbers);
+  }
+  std::pair<double, std::size_t> nearest{HUGE_VAL, 0};
+  for (std::size_t point = 0; point < size(); ++point) {
+    double distance = 0;
+    for (const auto& [dimension, value] : wanted) {
+      if (distance >= nearest.first) break;
+      const double actual =
+          dimension < macros.size()
+              ? number_of(value_at(point, dimension)).value_or(value)
+              : (fits(point) ? static_cast<double>(planned_launch{.local = at(point).local}.group_size()) : HUGE_VAL);
+      distance += std::abs(std::asinh(actual) - std::asinh(value));  // a ratio that is also defined for 0
+    }
+    if (distance < nearest.first && fits(point)) nearest = {distance, point};
+  }
+  return nearest.second;
 }
 
 }  // namespace clgauge

@@ -1,27 +1,48 @@
-// The variants of a kernel file that can run at one size.
+// The variants of a kernel file at one size. There may be millions, so each is made only when it is asked for.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "clgauge/base/variant.hpp"
-#include "clgauge/spec/launch_plan.hpp"
+#include "clgauge/spec/combinations.hpp"
 
 namespace clgauge {
 
 /// A variant's place in its space: for each dimension, the rank of its value.
 using coordinates = std::vector<int>;
 
-struct variant_space {
-  std::vector<variant> variants;  ///< the plain one first, if it can run at this size
-  std::vector<coordinates> places;
-  std::optional<std::size_t> start;  ///< the variant nearest to the file's [start]
+class variant_space {
+ public:
+  /// The plain variant comes first, if it can run. `file` must outlive the space. Throws as list_combinations does, and
+  /// input_error if no variant's sizes work out.
+  variant_space(const kernel_file& file, const device_facts& device, std::size_t n);
 
+  [[nodiscard]] std::size_t size() const { return places_.size(); }
+  [[nodiscard]] const std::vector<coordinates>& places() const { return places_; }
+  /// The variant nearest to the file's [start].
+  [[nodiscard]] std::optional<std::size_t> start() const { return start_; }
+
+  /// Whether its sizes work out. Only a large space has points for which they do not.
+  [[nodiscard]] bool fits(std::size_t point) const { return all_fit_ || obstacle(point).empty(); }
+  /// Of a point that fits.
+  [[nodiscard]] variant at(std::size_t point) const;
   /// A ceiling's size is no part of its place.
   [[nodiscard]] std::optional<std::size_t> find(std::optional<variant> wanted) const;
-};
 
-/// Those variants that meet the constraints and whose sizes work out. Throws input_error if there is none.
-variant_space list_variants(const kernel_file& file, const device_facts& device, std::size_t n);
+ private:
+  [[nodiscard]] const macro_value& value_at(std::size_t point, std::size_t dimension) const;
+  [[nodiscard]] std::string obstacle(std::size_t point) const;
+  void drop_misfits();
+  [[nodiscard]] std::size_t nearest_to_start() const;
+
+  const kernel_file& file_;
+  device_facts device_;
+  std::size_t n_;
+  std::vector<std::vector<int>> by_rank_;  ///< for each macro, the indices of its values from small to large
+  std::vector<coordinates> places_;
+  bool all_fit_ = false;
+  std::optional<std::size_t> start_;
+};
 
 }  // namespace clgauge

@@ -5,10 +5,13 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <random>
+#include <set>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/measure/sampler.hpp"
+#include "clgauge/tune/trial_log.hpp"
 #include "clgauge/workload/bound_launches.hpp"
 #include "clgauge/workload/preparation.hpp"
 
@@ -22,11 +25,13 @@ constexpr seconds longest_search{120};
 constexpr seconds longest_slow_search{2};
 /// No disturbance makes a variant look this many times as fast as another, so such a gain needs no race.
 constexpr double beyond_doubt = 3;
+/// In a larger space, `check` chooses among this many variants, drawn at random.
+constexpr std::size_t most_covered = 20'000;
 
 /// The variant of the last run stays unless another is clearly faster. Without one, the simplest choice does.
 std::size_t settle(const search_problem& problem, const variant_space& space, std::optional<std::size_t> incumbent,
                    bool ceiling, std::size_t found, const std::function<double(std::size_t)>& time) {
-  const auto start = space.start.value_or(0);
+  const auto start = space.start().value_or(0);
   auto chosen = incumbent.value_or(ceiling ? start : 0);
   for (const auto challenger : {problem.guided && !incumbent ? start : chosen, found}) {
     if (!problem.clearly_faster(time(challenger), time(chosen))) continue;
@@ -34,6 +39,22 @@ std::size_t settle(const search_problem& problem, const variant_space& space, st
       chosen = challenger;
   }
   return chosen;
+}
+
+std::vector<std::size_t> points_to_check(const variant_space& space, bool exhaustive) {
+  std::vector<std::size_t> points(space.size());
+  std::iota(points.begin(), points.end(), 0);
+  if (!exhaustive && points.size() > most_covered) {
+    std::shuffle(points.begin() + 1, points.end(), std::mt19937(1));
+    points.resize(most_covered);
+  }
+  std::erase_if(points, [&](std::size_t point) { return !space.fits(point); });
+  if (exhaustive) return points;
+  std::vector<coordinates> places(points.size());
+  std::ranges::transform(points, places.begin(), [&](std::size_t point) { return space.places()[point]; });
+  auto covering = covering_points(places);
+  for (auto& each : covering) each = points[each];
+  return covering;
 }
 
 }  // namespace
@@ -82,114 +103,139 @@ std::size_t tuner::grow(const row& subject, variant candidate) {
 
 search_problem tuner::frame(const row& subject, const variant_space& space, const row_request& request) const {
   const bool ceiling = subject.kernel->peak.has_value();
-  search_problem problem{space.places};
-  problem.guided = space.start && !request.exhaustive;
+  search_problem problem{space.places()};
+  problem.guided = space.start() && !request.exhaustive;
   problem.noise = bench_.facts.gpu ? 0.005 : 0.05;
   problem.jitter = bench_.facts.gpu ? 0.2e-6 : 0.05e-6;
   const auto incumbent = space.find(request.incumbent);
   if (incumbent) problem.challenger = request.challenger;
   const auto last_winner = winners_.contains(subject.family) ? space.find(winners_.at(subject.family)) : std::nullopt;
-  for (const auto start : {incumbent, space.start, problem.guided && problem.challenger ? std::nullopt : last_winner}) {
+  for (const auto start :
+       {incumbent, space.start(), problem.guided && problem.challenger ? std::nullopt : last_winner}) {
     if (start) problem.starts.push_back(*start);
   }
   // The plain variant competes, so that the tuned row is not the slower one. A ceiling has no plain row.
   if (!ceiling || problem.starts.empty()) problem.starts.push_back(0);
-  const auto deadline = host_clock::now() + (bench_.facts.slow ? longest_slow_search : longest_search);
-  problem.skip = [=, without_plain = ceiling && space.start](std::size_t point) {
-    return (point == 0 && without_plain) || host_clock::now() > deadline;
+  problem.skip = [&space, without_plain = ceiling && space.start()](std::size_t point) {
+    return (point == 0 && without_plain) || !space.fits(point);
   };
   if (const auto rival = space.find(request.rival)) {
     problem.starts = {incumbent.value_or(*rival), *rival};
     problem.guided = true;
     problem.skip = [starts = problem.starts](std::size_t point) { return std::ranges::count(starts, point) == 0; };
   } else if (request.exhaustive) {
-    problem.starts.resize(space.variants.size());
+    problem.starts.resize(space.size());
     std::iota(problem.starts.begin(), problem.starts.end(), 0);
   }
   return problem;
 }
 
-tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& request) {
-  const auto& file = file_of(subject);
-  const auto space = list_variants(file, bench_.facts, n);
-  tuning_report report{space.variants.size()};
-  std::exception_ptr first_failure;
-  std::map<std::size_t, double> times;  // infinite for a variant that does not work
-  double best = HUGE_VAL;
+tuning_report::trial tuner::attempt(const row& subject, const variant& candidate, double best,
+                                    std::exception_ptr& failure) {
+  try {
+    const double time = trial(subject, candidate, best);
+    spdlog::debug("{}: {}: {}", subject.name(), to_string(candidate), format_time(seconds(time)));
+    return {candidate, std::max(time * 1e9, 1.0)};
+  } catch (const input_error&) {
+    throw;
+  } catch (const unsupported&) {
+    failure = std::current_exception();
+    return {candidate};
+  } catch (const std::exception& error) {
+    failure = std::current_exception();
+    // It may have damaged the inputs that the next variant would get.
+    bench_.cache.clear();
+    return {candidate, 0, error.what()};
+  }
+}
 
+seconds tuner::budget_of(const row_request& request) const {
+  if (request.tune_budget) return seconds(*request.tune_budget);
+  if (request.exhaustive || request.rival) return seconds(HUGE_VAL);
+  return bench_.facts.slow ? longest_slow_search : longest_search;
+}
+
+tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& request) {
+  const auto began = host_clock::now();
+  const auto& file = file_of(subject);
+  const variant_space space(file, bench_.facts, n);
   const auto sized = [&](std::size_t point) {
-    auto candidate = space.variants[point];
+    auto candidate = space.at(point);
     if (file.peak) candidate.size = n;
     return candidate;
   };
+  trial_log log;
+  for (const auto& each : request.trials) {
+    if (const auto point = space.find(each.tried); point && sized(*point) == each.tried) log.adopt(*point, each);
+  }
   auto problem = frame(subject, space, request);
+  // What is known already costs nothing, and must count however soon the search ends.
+  const auto adopted = log.points();
+  problem.starts.insert(problem.starts.begin() + (problem.guided || adopted.empty() ? 1 : 0), adopted.begin(),
+                        adopted.end());
+  if (const auto plain = plain_times_.find({&file, n}); plain != plain_times_.end() && space.fits(0))
+    log.adopt(0, {sized(0), plain->second * 1e9});
+
+  bool cut_short = false, racing = false;
+  problem.out_of_time = [&] {
+    return cut_short = !log.has_unused() && since(began).count() + request.tune_spent > budget_of(request).count();
+  };
   problem.time_of = [&](std::size_t point) -> std::optional<double> {
-    const auto plain = point == 0 && !times.contains(0) ? plain_times_.find({&file, n}) : plain_times_.end();
-    auto& known = times.try_emplace(point, HUGE_VAL).first->second;
-    try {
-      const double time = plain != plain_times_.end() ? plain->second : trial(subject, sized(point), best);
-      spdlog::debug("{}: {}: {}", subject.name(), to_string(sized(point)), format_time(seconds(time)));
-      best = std::min(best, time);
-      known = std::min(known, time);
-      return time;
-    } catch (const input_error&) {
-      throw;
-    } catch (const unsupported&) {
-      if (!first_failure) first_failure = std::current_exception();
-    } catch (const std::exception& error) {
-      if (report.rejected.empty()) first_failure = std::current_exception();
-      report.rejected.push_back({sized(point), 0, error.what()});
-      // It may have damaged the inputs that the next variant would get.
-      bench_.cache.clear();
-    }
-    known = HUGE_VAL;
-    return std::nullopt;
+    if (!space.fits(point)) return std::nullopt;
+    if (log.answers(point)) return log.time_if_any(point);
+    tell({space.size(), {sized(point)}});
+    std::exception_ptr failure;
+    // A variant's later trials are for races, and are not cut short.
+    const auto made = attempt(subject, sized(point), racing || log.has(point) ? HUGE_VAL : log.best(), failure);
+    tell({space.size(), made, true});
+    log.add(point, made, failure);
+    return made.time > 0 ? std::optional(made.time * 1e-9) : std::nullopt;
   };
 
   const auto found = search(problem);
-  if (!found) std::rethrow_exception(first_failure);
-  // The trials of a race are not cut short.
-  best = HUGE_VAL;
-  const auto time = [&](std::size_t point) { return times.contains(point) ? times.at(point) : HUGE_VAL; };
+  if (!found) log.fail();
+  racing = true;
+  const auto time = [&](std::size_t point) { return log.time_if_any(point).value_or(HUGE_VAL); };
   const auto chosen = settle(problem, space, space.find(request.incumbent), file.peak.has_value(), *found, time);
-  if (std::isinf(time(chosen))) std::rethrow_exception(first_failure);
+  if (std::isinf(time(chosen))) log.fail();
 
-  report.tried = times.size();
-  for (const auto& [point, least] : times) {
-    if (std::isfinite(least)) report.ranking.push_back({sized(point), least * 1e9});
-  }
-  std::ranges::stable_sort(report.ranking, {}, &tuning_report::trial::time);
-  winners_[subject.family] = space.variants[chosen];
-  return {space.variants[chosen], report};
+  auto report = tuning_report::of(space.size(), log.trials());
+  report.cut_short = cut_short;
+  winners_[subject.family] = space.at(chosen);
+  return {space.at(chosen), report};
 }
 
 tuner::choice tuner::choose(const row& subject, const row_request& request) {
   if (!subject.kernel) return {};
   const auto& file = file_of(subject);
   auto n = first_size(subject);
+  const auto options_of = [&](const variant& chosen) {
+    return bench_.own_kernels ? trimmed(macro_options(chosen) + file.defines + file.options) : "";
+  };
   const bool grows = file.peak && file.peak->grow;
   const auto size_of = [&](const std::optional<variant>& earlier) {
     return grows && earlier && earlier->size > 0 && earlier->size % n == 0 ? earlier->size : n;
   };
   if (request.preferred && subject.tuned) {
     const auto size = size_of(request.preferred);
-    const auto space = list_variants(file, bench_.facts, size);
+    const variant_space space(file, bench_.facts, size);
     if (const auto point = space.find(request.preferred)) {
-      auto wanted = space.variants[*point];
+      auto wanted = space.at(*point);
       wanted.size = file.peak ? size : 0;
-      return {wanted, tuning_report{space.variants.size()}};
+      return {wanted, tuning_report{.variants = space.size(), .options = options_of(wanted)}};
     }
   }
   choice result{plain_variant(file, bench_.facts, n), std::nullopt};
   if (grows && size_of(request.incumbent) > n) {
     n = size_of(request.incumbent);
   } else if (grows) {
-    const auto space = list_variants(file, bench_.facts, n);
-    auto start = space.variants[space.start.value_or(0)];
+    const variant_space space(file, bench_.facts, n);
+    auto start = space.at(space.start().value_or(0));
     start.size = n;
     n = grow(subject, start);
   }
   if (subject.tuned) result = rank(subject, n, request);
+  if (result.report) result.report->options = options_of(result.chosen);
   if (file.peak) result.chosen.size = n;
   if (grows && result.report && result.report->ranking.front().time < ceiling_launch(bench_.facts) / 2 * 1e9)
     result.chosen.size = grow(subject, result.chosen);
@@ -202,12 +248,11 @@ std::vector<variant> tuner::variants_to_check(const row& subject, bool exhaustiv
   std::vector variants{plain_variant(file_of(subject), bench_.facts, n)};
   if (subject.tuned) {
     variants.clear();
+    std::set<std::string> seen;
     const auto add_variants = [&](const device_facts& facts) {
-      const auto space = list_variants(file_of(subject), facts, n);
-      std::vector<std::size_t> all(space.variants.size());
-      std::iota(all.begin(), all.end(), 0);
-      for (const auto point : exhaustive ? all : covering_points(space.places)) {
-        if (std::ranges::count(variants, space.variants[point]) == 0) variants.push_back(space.variants[point]);
+      const variant_space space(file_of(subject), facts, n);
+      for (const auto point : points_to_check(space, exhaustive)) {
+        if (seen.insert(to_string(space.at(point))).second) variants.push_back(space.at(point));
       }
     };
     add_variants(bench_.facts);
@@ -215,7 +260,11 @@ std::vector<variant> tuner::variants_to_check(const row& subject, bool exhaustiv
     if (!bench_.device.guard_zones()) {
       auto other_kind = bench_.facts;
       other_kind.gpu = !other_kind.gpu;
-      add_variants(other_kind);
+      try {
+        add_variants(other_kind);
+      } catch (const unsupported& none) {
+        spdlog::debug("{}", none.what());
+      }
     }
   }
   for (auto& each : variants) each.size = subject.kernel->peak ? n : 0;

@@ -19,6 +19,9 @@ class tuner {
   tuner(timing_tools& tools, std::function<void(const std::string&)> announce)
       : tools_(tools), bench_(tools.bench), announce_(std::move(announce)) {}
 
+  /// With this, the trials outlive the process.
+  std::function<void(const search_news&)> tell = [](const search_news&) {};
+
   struct choice {
     variant chosen;
     std::optional<tuning_report> report;
@@ -41,6 +44,9 @@ class tuner {
   std::size_t grow(const row& subject, variant candidate);
   /// Where the search starts, and what it leaves out.
   [[nodiscard]] search_problem frame(const row& subject, const variant_space& space, const row_request& request) const;
+  /// Sets `failure` if the variant does not work.
+  tuning_report::trial attempt(const row& subject, const variant& candidate, double best, std::exception_ptr& failure);
+  [[nodiscard]] seconds budget_of(const row_request& request) const;
   choice rank(const row& subject, std::size_t n, const row_request& request);
 
   timing_tools& tools_;

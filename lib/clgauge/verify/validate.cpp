@@ -7,7 +7,7 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/spec/array_file.hpp"
-#include "clgauge/spec/launch_plan.hpp"
+#include "clgauge/spec/combinations.hpp"
 #include "clgauge/spec/parts.hpp"
 
 namespace clgauge {
@@ -60,7 +60,7 @@ void validate_arguments(const kernel_file& file, const device_facts& device, std
     for (const auto& expect : declared.expect) {
       validate_expectation(declared, expect, plan.arguments[at], inputs);
       if (expect.kind != expectation::form::kernel) continue;
-      const auto reference = reference_file(file, expect);
+      const auto reference = reference_file(file, expect, plan.chosen);
       plan_launch(reference, device, n, plain_variant(reference, device, n));
     }
   }
@@ -72,10 +72,14 @@ void validate(const kernel_file& file, std::size_t n) {
   if (!file.is_prepared()) return;
   const device_facts any_device{false, false, 1, 256 * mebi};
   if (file.peak) n = evaluate_count(file.peak->size, any_device.numbers());
-  validate_arguments(file, any_device, n);
+  try {
+    validate_arguments(file, any_device, n);
+  } catch (const unsupported&) {
+    return;  // the real device may meet the constraints
+  }
   const auto known = base_numbers(file, any_device, n, plain_variant(file, any_device, n));
   const scope numbers{known, {}, std::nullopt};
-  for (const auto& rule : file.tune.constraints) resolve(rule, numbers);
+  for (const auto& rule : file.tune.worth_trying) resolve(rule, numbers);
   for (const auto& start : file.tune.start) resolve(start.second, numbers);
   for (const auto& local : file.tune.local) {
     for (const auto& extent : local) resolve(extent, numbers);

@@ -48,7 +48,7 @@ void bound_launches::add_launch(workbench& bench, const kernel_file& file, const
   const auto limit = kernel.get_work_group_info<std::size_t>(device.device(), CL_KERNEL_WORK_GROUP_SIZE);
   auto& made = launches_.emplace_back(launch{kernel, planned.step->entry, planned.global, planned.offset, planned.local,
                                              limit, planned.group_size() > limit});
-  const signature_check signature(bench, file, planned, parameters);
+  const signature_check signature(bench, file, plan.size(), planned, parameters);
   std::array<std::size_t, 3> required{};
   clGetKernelWorkGroupInfo(kernel, device.device().id(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
                            required.data(), nullptr);

@@ -14,7 +14,7 @@ std::shared_ptr<const kernel_file> space_of(const custom_workload& custom) {
   for (const auto& [macro, values] : custom.tune) {
     if (!is_identifier(macro) || values.empty())
       throw input_error(custom.name + ": each macro of tune needs a plain name and a value");
-    file->tune.macros.emplace_back(macro, values);
+    file->tune.macros.emplace_back(macro, std::vector<macro_value>(values.begin(), values.end()));
   }
   return file;
 }

@@ -33,7 +33,7 @@ kernel_sequence::kernel_sequence(workbench& bench, const std::string& source, co
 
 std::int64_t kernel_sequence::tuned(const std::string& macro) const {
   if (!chosen_.macros.contains(macro)) throw input_error(fmt::format("the workload's tune has no macro '{}'", macro));
-  return chosen_.macros.at(macro);
+  return std::get<std::int64_t>(chosen_.macros.at(macro));
 }
 
 compute::buffer kernel_sequence::add_scratch(const std::string& name, std::size_t bytes) {

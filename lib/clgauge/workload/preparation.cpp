@@ -73,8 +73,9 @@ void add_data(const fs::path& directory, kernel_file& file) {
   require_roles(file, file.origin);
 }
 
-void add_layout(workbench& bench, const kernel_file& file, argument& buffer) {
-  const auto layout = layout_of(bench, program_of(file), std::exchange(buffer.type_name, ""), buffer.origin);
+void add_layout(workbench& bench, const kernel_file& file, std::size_t n, argument& buffer) {
+  const auto program = program_of(file, bench.facts, n);
+  const auto layout = layout_of(bench, program, std::exchange(buffer.type_name, ""), buffer.origin);
   buffer.type = layout->arithmetic().value_or(value_type{scalar_type::u8});
   if (!layout->arithmetic()) buffer.layout = layout;
 }
@@ -91,7 +92,7 @@ std::shared_ptr<const kernel_file> prepared(workbench& bench, const std::shared_
     require_features(bench.device.info(), *file);
     if (!whole->data_command.empty()) add_data(make_data(bench, *file, n), *whole);
     for (auto& each : whole->arguments) {
-      if (each.in_device_memory() && !each.type_name.empty()) add_layout(bench, *file, each);
+      if (each.in_device_memory() && !each.type_name.empty()) add_layout(bench, *whole, n, each);
     }
     validate(*whole, n);
     bench.prepared_files[key] = whole;

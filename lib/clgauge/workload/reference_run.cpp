@@ -1,4 +1,5 @@
 #include "clgauge/workload/reference_run.hpp"
+#include "clgauge/spec/combinations.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -88,8 +89,10 @@ bool has_floats(const argument& declared) {
 reference_run::reference_run(workbench& bench, const kernel_instance& instance, std::size_t output,
                              const expectation& expect)
     : bench_(bench),
-      file_(expect.kind == expectation::form::kernel ? reference_file(instance.file, expect) : instance.file),
-      n_(static_cast<std::size_t>(instance.plan.numbers.at("n"))),
+      file_(expect.kind == expectation::form::kernel
+                ? reference_file(instance.file, expect, plain_variant(instance.file, bench.facts, instance.plan.size()))
+                : instance.file),
+      n_(instance.plan.size()),
       output_(output),
       output_bytes_(instance.plan.arguments[output].bytes),
       is_reference_(expect.kind == expectation::form::kernel) {}

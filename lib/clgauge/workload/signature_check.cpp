@@ -64,9 +64,9 @@ cl_image_format format_of(const argument& image) {
 
 }  // namespace
 
-signature_check::signature_check(workbench& bench, const kernel_file& file, const planned_launch& launch,
+signature_check::signature_check(workbench& bench, const kernel_file& file, std::size_t n, const planned_launch& launch,
                                  const std::vector<kernel_parameter>& parameters)
-    : bench_(bench), file_(file), launch_(launch), parameters_(parameters) {
+    : bench_(bench), file_(file), n_(n), launch_(launch), parameters_(parameters) {
   if (parameters.size() != launch.arguments.size()) {
     std::vector<std::string> names;
     names.reserve(parameters.size());
@@ -113,13 +113,14 @@ void signature_check::check(std::size_t at) const {
 record signature_check::layout(const std::string& type, std::size_t at) const {
   const auto known = parse_type(type);
   return known ? record::of(*known)
-               : *layout_of(bench_, program_of(file_), type, launch_.arguments[at].declared->origin);
+               : *layout_of(bench_, program_of(file_, bench_.facts, n_), type, launch_.arguments[at].declared->origin);
 }
 
 std::size_t signature_check::parameter_size(std::size_t at) const {
   const auto& type = parameters_[at].type;
   const auto known = parse_type(type);
-  return known ? record::of(*known).size : (type == "void" ? 1 : size_on_device(bench_, program_of(file_), type));
+  return known ? record::of(*known).size
+               : (type == "void" ? 1 : size_on_device(bench_, program_of(file_, bench_.facts, n_), type));
 }
 
 void signature_check::require_size(std::size_t at, std::size_t bytes) const {
@@ -152,8 +153,9 @@ std::size_t signature_check::local_bytes(std::size_t at) const {
   const auto& passed = launch_.arguments[at];
   const auto& declared = *passed.declared;
   if (declared.typed == typing::from_signature) return passed.length * parameter_size(at);
-  return passed.length * (declared.type_name.empty() ? declared.element().size
-                                                     : size_on_device(bench_, program_of(file_), declared.type_name));
+  return passed.length * (declared.type_name.empty()
+                              ? declared.element().size
+                              : size_on_device(bench_, program_of(file_, bench_.facts, n_), declared.type_name));
 }
 
 image_description signature_check::image(std::size_t at, const pixel_grid& grid) const {

@@ -11,7 +11,7 @@ namespace clgauge {
 /// Every member throws input_error, naming the argument.
 class signature_check {
  public:
-  signature_check(workbench& bench, const kernel_file& file, const planned_launch& launch,
+  signature_check(workbench& bench, const kernel_file& file, std::size_t n, const planned_launch& launch,
                   const std::vector<kernel_parameter>& parameters);
 
   /// Of a value, laid out as its parameter is.
@@ -28,6 +28,7 @@ class signature_check {
 
   workbench& bench_;
   const kernel_file& file_;
+  std::size_t n_;
   const planned_launch& launch_;
   const std::vector<kernel_parameter>& parameters_;
 };

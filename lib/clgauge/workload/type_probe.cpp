@@ -4,6 +4,7 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/spec/combinations.hpp"
 #include "clgauge/spec/declarations.hpp"
 
 namespace clgauge {
@@ -109,10 +110,8 @@ std::string key_of(const program_text& program, const std::string& type) {
 
 }  // namespace
 
-program_text program_of(const kernel_file& file) {
-  variant plain;
-  for (const auto& [name, values] : file.tune.macros) plain.macros[name] = values.front();
-  return {file.source, macro_options(plain) + file.options};
+program_text program_of(const kernel_file& file, const device_facts& device, std::size_t n) {
+  return {file.source, macro_options(plain_variant(file, device, n)) + file.options};
 }
 
 std::shared_ptr<const record> layout_of(workbench& bench, const program_text& program, const std::string& type,

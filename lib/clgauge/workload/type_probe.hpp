@@ -12,7 +12,7 @@ struct program_text {
   std::string options;
 };
 
-program_text program_of(const kernel_file& file);
+program_text program_of(const kernel_file& file, const device_facts& device, std::size_t n);
 
 /// Throws input_error, beginning with `origin`, if no host can fill the type; and build_error if the source is at
 /// fault.
