@@ -21,6 +21,9 @@ constexpr double least_threshold_across_methods = 1;
 constexpr double arithmetic_bound_rate = 4e9;
 /// More than a core's own caches hold.
 constexpr double beyond_own_caches = 2 * mebi;
+/// From here on a CPU's threads hand data to one another, at a rate that depends on where a virtual machine's cores
+/// lie.
+constexpr double shared_between_cores = 256 * kibi;
 
 using device_runs = std::vector<const run_result*>;
 
@@ -91,7 +94,7 @@ exposure exposure_of(const measurement& row, const device_info& device, bool by_
   if (row.per == "access") return exposure::memory;
   const auto cores = static_cast<double>(std::max<std::size_t>(device.compute_units, 1));
   if (kernel && row.per_second(row.bytes) < arithmetic_bound_rate * cores) return exposure::cores;
-  return large ? exposure::memory : exposure::caches;
+  return row.bytes >= shared_between_cores ? exposure::memory : exposure::caches;
 }
 
 /// Those whose `field` is as in `wanted`, or without any, as in the newest.
