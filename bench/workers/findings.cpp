@@ -1,7 +1,5 @@
 #include "workers/findings.hpp"
 
-#include "clgauge/base/text.hpp"
-#include "clgauge/platform/files.hpp"
 #include "clgauge/platform/process.hpp"
 #include "clgauge/results/cache_file.hpp"
 #include "workers/protocol.hpp"
@@ -11,8 +9,6 @@ namespace {
 
 /// Several default runs' worth. Each worker is sent all of them, so beyond this they start afresh.
 constexpr std::size_t most_entries = 2000;
-
-std::string own_build() { return fingerprint(read_file(own_executable(), 4 * gibi)); }
 
 }  // namespace
 

@@ -111,7 +111,7 @@ std::optional<worker_failure> scheduler::run_past_losses(const scheduled_row& su
   if (!request.pinned) request.trials.insert(request.trials.end(), hung.begin(), hung.end());
   const auto start = host_clock::now();
   std::optional<worker_failure> first_loss;
-  for (int losses = 0;;) {
+  for (;;) {
     if (!state.workers.has_worker()) start_workers();
     if (state.not_ready) return std::exchange(state.not_ready, std::nullopt);
     std::optional<search_news> running;
@@ -127,8 +127,8 @@ std::optional<worker_failure> scheduler::run_past_losses(const scheduled_row& su
     if (!running || failure->outcome == status::failed) return failure;
     if (!first_loss) first_loss = failure;
     // If no variant works, the cause is more likely the reference or the device.
-    losses += weight_of(failure->outcome);
-    if (!some_work && (losses >= most_losses || running->variants == 1)) return first_loss;
+    state.blind_losses = some_work ? 0 : state.blind_losses + weight_of(failure->outcome);
+    if (!some_work && (state.blind_losses >= most_losses || running->variants == 1)) return first_loss;
     const auto& lost = running->latest.tried;
     if (failure->outcome == status::timed_out && some_work) hung.push_back({lost, 0, "it hung at a smaller size"});
     listen({running->variants, {lost, 0, failure->reason.substr(0, failure->reason.rfind(", with "))}, true});
@@ -146,7 +146,8 @@ row_outcome scheduler::attempt(const scheduled_row& subject, participant_state& 
     state.last_loss = *failure;
     return failure->of(subject.name);
   }
-  if (outcome.measured || (outcome.unmeasured && outcome.unmeasured->outcome == status::wrong)) state.losses = 0;
+  if (outcome.measured || (outcome.unmeasured && outcome.unmeasured->outcome == status::wrong))
+    state.losses = state.blind_losses = 0;
   // The first round runs the reference and the slow variants, and later visits would only add their disturbances.
   if (outcome.longest_launch > 0 && first_round_ && request.stage != row_request::step::revisit) {
     auto& longest = state.longest_launches[subject.kernel][subject.size];

@@ -45,7 +45,8 @@ class scheduler {
     std::vector<bool> ended;  ///< by row
     /// Why its present worker never got ready. That costs the next row that it is asked for.
     std::optional<worker_failure> not_ready;
-    int losses = 0;  ///< since its last good row
+    int losses = 0;        ///< since its last good row
+    int blind_losses = 0;  ///< the same, of trials in searches in which no variant had worked
     worker_failure last_loss;
     std::map<std::string, int> hangs;                                        ///< by family
     std::map<std::string, std::vector<tuning_report::trial>> hung_variants;  ///< by family

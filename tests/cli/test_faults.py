@@ -178,7 +178,8 @@ def test_uploads_are_of_touched_random_aligned_data_to_a_real_buffer():
 )
 def test_a_device_that_keeps_dying_is_given_up(name, status):
     result = measure("--filter", "^kernel/", rounds=3, code=1, **fault(name))
-    assert 0 < times_fired() <= 7
+    # The clock's audit and six rows; and if it gets as far as a search, five further variants.
+    assert 0 < times_fired() <= (12 if name == "launch_crashes" else 7)
     assert set(result.statuses.values()) == {status} and result.rows == {} and "given up" in result.table
 
 

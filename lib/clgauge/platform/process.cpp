@@ -15,6 +15,10 @@
 #include <system_error>
 #include <utility>
 
+#include "clgauge/base/digest.hpp"
+#include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
+
 namespace clgauge {
 namespace {
 
@@ -68,6 +72,11 @@ std::string ending_of(int state) {
 }  // namespace
 
 std::string own_executable() { return fmt::format("/proc/{}/exe", getpid()); }
+
+const std::string& own_build() {
+  static const auto build = fingerprint(read_file(own_executable(), 4 * gibi));
+  return build;
+}
 
 void attach_to_parent(const char* name) {
   // A compiler that the driver starts must not keep the socket open after this process has died.

@@ -76,6 +76,8 @@ class process {
 
 /// A path that names the running program even if its file is rebuilt meanwhile, and still does so behind a wrapper.
 std::string own_executable();
+/// A fingerprint of that program.
+const std::string& own_build();
 
 /// What a child calls first: it takes this name, and will die with its parent.
 void attach_to_parent(const char* name);

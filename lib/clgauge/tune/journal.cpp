@@ -18,12 +18,7 @@ namespace {
 
 constexpr std::string_view line_start = R"({"search":)";
 
-/// A C++ workload's kernels are somewhere in the program.
-const std::string& own_build() {
-  static const auto build = fingerprint(read_file(own_executable(), 4 * gibi));
-  return build;
-}
-
+/// A C++ workload has no kernel file: its kernels are somewhere in the program.
 std::string search_of(const row& subject, const device_info& device) {
   const auto& file = *subject.kernel;
   return fingerprint(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", subject.name(), device.name, device.platform,
