@@ -189,7 +189,7 @@ exit_code run_gate(const options& given, const stop_signals& signals, host_clock
   }
   if (const auto loss = gate->base_given_up(); loss && given.gate.rules.allow_no_base) {
     gate.reset();
-    return run_gate(given, signals, start, "it kept failing, last with: " + loss->reason);
+    return run_gate(given, signals, start, "it kept failing, last with: " + loss->whole_reason());
   }
   const auto result = gate->conclude(complete);
   return std::max(least, report_verdicts({&result, 1}, no_base, given.gate));

@@ -202,7 +202,7 @@ std::string kernel_template(workbench& bench, const std::vector<fs::path>& sourc
   const auto directories = resolve_include_options(resolved, {});
   const auto code = joined_sources(paths, directories);
   const program_text program{code, resolved};
-  const auto& built = bench.device.program(code, resolved);
+  const auto built = bench.device.program(code, resolved);
 
   const bool guessed = entries.empty();
   if (guessed) {

@@ -104,9 +104,7 @@ exit_code exit_code_of(const inventory& found, const std::string& wanted) {
 std::unique_ptr<remote_worker> open_target(const launcher& how, const target& device,
                                            std::unique_ptr<remote_worker> worker) {
   if (!worker) worker = std::make_unique<remote_worker>(how, device.changes);
-  auto as_worker_sees_it = device.info;
-  as_worker_sees_it.platform_index = device.platform_index;
-  worker->open(as_worker_sees_it);
+  worker->open(device.as_worker_sees_it());
   return worker;
 }
 

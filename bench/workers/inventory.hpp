@@ -13,6 +13,12 @@ struct target {
   /// What a worker needs to reach it: its environment, and the platform's index there.
   environment changes;
   std::size_t platform_index = 0;
+
+  [[nodiscard]] device_info as_worker_sees_it() const {
+    auto own = info;
+    own.platform_index = platform_index;
+    return own;
+  }
 };
 
 struct inventory {

@@ -8,6 +8,7 @@
 #include "clgauge/measure/traits.hpp"
 #include "clgauge/platform/process.hpp"
 #include "clgauge/results/json.hpp"
+#include "clgauge/tune/compile_ahead.hpp"
 #include "commands/options.hpp"
 #include "workers/findings.hpp"
 #include "workers/scheduled_row.hpp"
@@ -34,11 +35,18 @@ struct greeting {
 
 using search_listener = std::function<void(const search_news&)>;
 
+/// What a worker may turn to its supervisor with, while it is at a row.
+struct row_listener {
+  search_listener search;
+  std::function<seconds(const compile_request&)> compilers;
+};
+
 class remote_worker {
  public:
   remote_worker(const launcher& how, environment changes);
 
   void dismiss() { child_.dismiss(); }
+  [[nodiscard]] const process& child() const { return child_; }
 
   greeting greet();
   /// Has it load the drivers, without waiting for that. `discover` then only takes the answer.
@@ -51,16 +59,28 @@ class remote_worker {
   /// Gets ready for rows, with what earlier workers found.
   void begin(const std::string& catalog, const device_traits& traits, const findings& found);
   /// Adds to `found`.
-  row_outcome run(const row_request& request, findings& found, const search_listener& listen);
+  row_outcome run(const row_request& request, findings& found, const row_listener& listen);
+
+  /// These two do not wait: the first stands for `open` and `begin`, and the second may follow it at once.
+  void start_as_compiler(const device_info& device, const std::string& catalog, const device_traits& traits);
+  void start_compiling(const std::string& row, const variant& chosen);
+  /// What that took, if it is done by now.
+  std::optional<seconds> compile_time();
+  [[nodiscard]] bool is_starting() const { return unanswered_ > 1; }
 
  private:
-  json call(const json& request, const search_listener& listen = {});
-  json answer(const search_listener& listen = {});
+  void post(const json& request);
+  json call(const json& request, const row_listener& listen = {});
+  /// Waits for one line, and returns the reply if that is what it is.
+  std::optional<json> take_line(const row_listener& listen);
+  json answer(const row_listener& listen = {});
+  [[nodiscard]] json open_request(const device_info& device) const;
 
   seconds timeout_;
   std::shared_ptr<const std::filesystem::path> data_directory_;
   process child_;
-  bool discovering_ = false;
+  std::size_t unanswered_ = 0;
+  std::string doing_;
 };
 
 }  // namespace clgauge::cli

@@ -23,7 +23,7 @@ struct out_of_memory : unsupported {
 
 row_runner::row_runner(workbench& bench, const device_traits& traits, const timing_loop& loop,
                        const std::function<void(const std::string&)>& announce)
-    : bench_(bench), tools_(bench, traits, loop), announce_(announce), tuner_(tools_, announce) {
+    : bench_(bench), tools_(bench, traits, loop), announce_(announce), ahead_(bench), tuner_(tools_, ahead_, announce) {
   bench.facts = facts_of(bench.device.info(), traits);
   bench.announce = announce;
   bench.zero_copy = traits.zero_copy;
@@ -64,15 +64,19 @@ row_outcome row_runner::check(const row& subject, const row_request& request) {
   std::size_t checked = 0;
   std::exception_ptr obstacle;
   const auto variants = tuner_.variants_to_check(subject, request.exhaustive);
+  if (subject.tuned) {
+    for (const auto& candidate : variants) ahead_.expect(subject, candidate, 0);
+  }
   for (const auto& candidate : variants) {
     announce_(to_string(candidate));
     try {
-      const auto made = subject.make(bench_, candidate);
+      const auto made = ahead_.make(subject, candidate);
       sampler taker(tools_, *made, false);
       // Twice, with different poison: an integer that was never written could equal one of them.
       if (bench_.device.guard_zones()) taker.check();
       const auto report = taker.check();
       if (bench_.device.guard_zones() && !subject.tuned) taker.check_repeatedly(request.more_checks);
+      ahead_.note(taker.first_unit_excess(), taker.declared().footprint);
       passed.check = {report.elements, std::max(passed.check.max_error, report.max_error)};
       if (checked++ == 0 && request.show > 0) outcome.shown = made->show(request.show);
     } catch (const unsupported&) {
@@ -91,6 +95,7 @@ row_outcome row_runner::attempt(const row& subject, const row_request& request) 
   try {
     require_feasible(subject);
     bench_.longest_launch = {};
+    ahead_.rest();
     auto outcome = request.stage == row_request::step::check ? check(subject, request) : visit(subject, request);
     if (outcome.measured && !request.keep_samples) outcome.measured->samples.clear();
     outcome.longest_launch = bench_.longest_launch.count();

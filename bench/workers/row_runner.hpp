@@ -15,6 +15,7 @@ class row_runner {
              const std::function<void(const std::string&)>& announce);
 
   void tell_of_searches(std::function<void(const search_news&)> tell) { tuner_.tell = std::move(tell); }
+  void use_compilers(std::function<seconds(const compile_request&)> ask) { ahead_.ask = std::move(ask); }
 
   row_outcome run(const row& subject, const row_request& request);
 
@@ -27,6 +28,7 @@ class row_runner {
   workbench& bench_;
   timing_tools tools_;
   std::function<void(const std::string&)> announce_;
+  compile_ahead ahead_;
   tuner tuner_;
   /// It outlives an exception, since commands that use its memory may still be running.
   std::optional<row_measurement> visited_;

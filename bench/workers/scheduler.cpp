@@ -67,7 +67,7 @@ void scheduler::run_round(const std::function<void(std::size_t, double)>& take) 
 void scheduler::end_round() {
   first_round_ = false;
   for (auto& each : participants_) {
-    each.workers.dismiss();
+    each.workers.dismiss_all();
     each.not_ready.reset();
   }
 }
@@ -131,7 +131,7 @@ std::optional<worker_failure> scheduler::run_past_losses(const scheduled_row& su
     if (!some_work && (state.blind_losses >= most_losses || running->variants == 1)) return first_loss;
     const auto& lost = running->latest.tried;
     if (failure->outcome == status::timed_out && some_work) hung.push_back({lost, 0, "it hung at a smaller size"});
-    listen({running->variants, {lost, 0, failure->reason.substr(0, failure->reason.rfind(", with "))}, true});
+    listen({running->variants, {lost, 0, failure->reason}, true});
     state.workers.dismiss();
     request.tune_spent = since(start).count();
   }

@@ -74,7 +74,7 @@ class supervisor {
     }
     if (const auto loss = scheduler_.given_up()) {
       mark_the_rest(result_, job_.rows, loss->outcome,
-                    "not tried: the device was given up after it kept failing, last with: " + loss->reason);
+                    "not tried: the device was given up after it kept failing, last with: " + loss->whole_reason());
     }
     if (job_.keeps_findings) scheduler_.found(0).save(job_.device.info);
     return std::move(result_);

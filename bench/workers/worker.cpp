@@ -21,6 +21,13 @@ class server {
  public:
   explicit server(const options& given) : given_(given), timeout_(given.timeout) {}
 
+  /// Ends the process if the supervisor has hung up. Nothing needs tearing down, and drivers crash and hang in that.
+  std::string next_line() {
+    auto line = receive_line(worker_socket, received_, [] {});
+    if (!line) std::_Exit(0);
+    return std::move(*line);
+  }
+
   json answer(const json& request) {
     const auto op = request.at("op").get<std::string>();
     doing_.clear();
@@ -33,16 +40,29 @@ class server {
                              request.at("target").get<std::string>());
     if (op == "probe_device") return probe_device(bench_.value(), loop_);
     if (op == "begin") return begin(request);
+    if (op == "compile") return compile(named(request.at("name")), request.at("variant").get<variant>());
     const auto wanted = request.at("row").get<row_request>();
-    const auto subject = rows_.find(wanted.name);
-    if (subject == rows_.end()) throw input_error("a row's name is not valid UTF-8: " + wanted.name);
-    const auto outcome = runner_.value().run(subject->second, wanted);
+    const auto outcome = runner_.value().run(named(wanted.name), wanted);
     return {{"outcome", outcome},
             {"passed", bench_.value().passed.take_new()},
             {"digests", device_.value().digests.take_new()}};
   }
 
  private:
+  [[nodiscard]] const row& named(const std::string& name) const {
+    if (!rows_.contains(name)) throw input_error("a row's name is not valid UTF-8: " + name);
+    return rows_.at(name);
+  }
+
+  /// What is wrong with a variant is for the worker that tries it to find.
+  double compile(const row& subject, const variant& chosen) {
+    try {
+      return compile_variant(bench_.value(), subject, chosen).count();
+    } catch (const std::exception&) {
+      return 0;
+    }
+  }
+
   [[nodiscard]] json greet() const {
     const auto rows = chosen_rows(given_);
     return {{"protocol", protocol_version},
@@ -78,6 +98,11 @@ class server {
       const std::scoped_lock lock(beating_);
       send_line(worker_socket, dump({{"doing", doing_}, {"search", news}}));
     });
+    runner_->use_compilers([this](const compile_request& wanted) {
+      const std::scoped_lock lock(beating_);
+      send_line(worker_socket, dump({{"doing", doing_}, {"compilers", wanted}}));
+      return seconds(json::parse(next_line()).get<double>());
+    });
     return nullptr;
   }
 
@@ -98,6 +123,7 @@ class server {
   std::optional<workbench> bench_;
   std::optional<row_runner> runner_;
   std::mutex beating_;
+  std::string received_;
   std::string doing_;
   host_clock::time_point last_beat_;
 };
@@ -107,19 +133,16 @@ class server {
 void serve(const options& given) {
   attach_to_parent("clgauge-worker");
   server state(given);
-  std::string received;
-  while (const auto line = receive_line(worker_socket, received, [] {})) {
+  for (;;) {
     json answer;
     try {
-      answer["reply"] = state.answer(json::parse(*line));
+      answer["reply"] = state.answer(json::parse(state.next_line()));
     } catch (const std::exception& error) {
       answer = {{"error", error.what()}, {"bad_input", dynamic_cast<const input_error*>(&error) != nullptr}};
     }
     std::fflush(nullptr);
     send_line(worker_socket, dump(answer));
   }
-  // Nothing here needs tearing down, and drivers crash and hang in doing so.
-  std::_Exit(0);
 }
 
 }  // namespace clgauge::cli

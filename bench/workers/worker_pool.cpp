@@ -32,7 +32,7 @@ void worker_pool::start() {
 
 void worker_pool::open() {
   // Whether or not the device opens, the last worker is gone by the end of this.
-  const auto last = std::move(dismissed_);
+  const auto last = std::exchange(dismissed_, {});
   auto loading = std::exchange(loading_, {});
   worker_ = open_target(how_, device_, std::move(worker_));
   for (auto& each : loading) {
@@ -57,14 +57,35 @@ void worker_pool::begin(const std::function<void(status)>& on_loss) {
   worker_->begin(catalog_, *traits_, findings_);
 }
 
+row_outcome worker_pool::run(const row_request& request, const search_listener& listen) {
+  const auto start_compiler = [this] {
+    auto changes = device_.changes;
+    // PoCL compiles on its own threads. Pinned, those of all compilers would share the first core.
+    changes.emplace("POCL_AFFINITY", "0");
+    auto started = std::make_unique<remote_worker>(how_, changes);
+    started->start_as_compiler(device_.as_worker_sees_it(), catalog_, traits_.value());
+    return started;
+  };
+  const auto serve = [&](const compile_request& wanted) {
+    return compilers_.serve(request.name, wanted, start_compiler, how_.timeout);
+  };
+  auto outcome = worker_->run(request, findings_, {listen, serve});
+  compilers_.rest();
+  return outcome;
+}
+
 void worker_pool::dismiss() {
-  if (!worker_) return;
-  worker_->dismiss();
-  dismissed_ = std::move(worker_);
+  compilers_.rest();
+  if (worker_) dismissed_.emplace_back(std::move(worker_))->dismiss();
+}
+
+void worker_pool::dismiss_all() {
+  dismiss();
+  std::ranges::move(compilers_.dismiss(), std::back_inserter(dismissed_));
 }
 
 row_outcome worker_failure::of(const std::string& row) const {
-  auto result = without_result(row, outcome, reason);
+  auto result = without_result(row, outcome, whole_reason());
   result.bad_input = bad_input;
   return result;
 }
@@ -76,7 +97,7 @@ std::optional<worker_failure> failure_in(const std::function<void()>& step) {
   } catch (const interrupted&) {
     throw;
   } catch (const process_lost& lost) {
-    return worker_failure{status_of(lost), lost.what()};
+    return worker_failure{status_of(lost), lost.what(), false, lost.doing};
   } catch (const input_error& error) {
     return worker_failure{status::failed, error.what(), true};
   } catch (const std::exception& error) {

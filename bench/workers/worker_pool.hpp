@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "workers/compiler_pool.hpp"
 #include "workers/inventory.hpp"
 
 namespace clgauge::cli {
@@ -32,20 +33,21 @@ class worker_pool {
   /// Gets ready for rows. The first time, that probes the device; a worker that dies of it is shown to `on_loss` and
   /// replaced, and the rows go by the host's clock.
   void begin(const std::function<void(status)>& on_loss);
-  row_outcome run(const row_request& request, const search_listener& listen) {
-    return worker_->run(request, findings_, listen);
-  }
+  row_outcome run(const row_request& request, const search_listener& listen);
 
   /// A GPU's driver takes a while to clean up. That overlaps with the next worker's start, but with no sample.
   void dismiss();
+  /// The same for the compilers too, which outlive a worker that a variant has killed.
+  void dismiss_all();
 
  private:
   launcher how_;
   target device_;
   std::string catalog_;
-  std::vector<std::unique_ptr<remote_worker>> spares_, loading_;
+  std::vector<std::unique_ptr<remote_worker>> spares_, loading_, dismissed_;
   std::size_t spares_wanted_ = 0;
-  std::unique_ptr<remote_worker> worker_, dismissed_;
+  std::unique_ptr<remote_worker> worker_;
+  compiler_pool compilers_;
   std::optional<device_traits> traits_;
   findings findings_;
 };
@@ -55,7 +57,9 @@ struct worker_failure {
   status outcome = status::failed;
   std::string reason;
   bool bad_input = false;
+  std::string doing;  ///< what a worker that was lost had last told of
 
+  [[nodiscard]] std::string whole_reason() const { return reason + (doing.empty() ? "" : ", with " + doing); }
   /// The outcome of the row that it costs.
   [[nodiscard]] row_outcome of(const std::string& row) const;
 };

@@ -1,6 +1,7 @@
 """Searches: their spaces, the variants that go wrong, and going on after a stop."""
 
 import json
+import os
 import signal
 import subprocess
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAM, Result, clgauge, environment, kernel_file, measure
+from support import PROGRAM, Result, all_fired, clgauge, environment, fault, kernel_file, measure
 
 TUNED = "kernel/k/tuned/64"
 CRASH = "y[i + (1ul << 40)] = 0;"
@@ -23,15 +24,45 @@ def journal():
     return [json.loads(line) for line in Path("trials.jsonl").read_text().splitlines()]
 
 
-@pytest.mark.parametrize("fault, reason", [(CRASH, "signal"), (HANG, "2 s")])
-def test_a_variant_that_crashes_or_hangs_is_rejected_and_the_search_goes_on(fault, reason):
-    file = kernel_file(f"if (V == 3) {{ {fault} }} y[i] = 2 * x[i];", more="tune.V = [1, 2, 3, 4]")
-    result = measure("-k", file, "--sizes", "64,128", "--ranking", "--timeout", 2 if fault == HANG else 60)
+@pytest.mark.parametrize("damage, reason", [(CRASH, "signal"), (HANG, "2 s")])
+def test_a_variant_that_crashes_or_hangs_is_rejected_and_the_search_goes_on(damage, reason):
+    file = kernel_file(f"if (V == 3) {{ {damage} }} y[i] = 2 * x[i];", more="tune.V = [1, 2, 3, 4]")
+    result = measure("-k", file, "--sizes", "64,128", "--ranking", "--timeout", 2 if damage == HANG else 60)
     for size in 64, 128:
         tuning = result.rows[f"kernel/k/tuned/{size}"]["tuning"]
         assert (values(tuning["ranking"]), values(tuning["rejected"]), tuning["tried"]) == ([1, 2, 4], [3], 4)
     assert reason in result.rows[TUNED]["tuning"]["rejected"][0]["reason"]
-    assert ("smaller size" in tuning["rejected"][0]["reason"]) == (fault == HANG)
+    assert ("smaller size" in tuning["rejected"][0]["reason"]) == (damage == HANG)
+
+
+def search_with_an_empty_cache(faults, *options):
+    """The tuning of a kernel that is slow to compile, and the log."""
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("one core has no room for compilers")
+    body = "float v = x[i];\n#pragma unroll\nfor (int j = 0; j < 40; ++j) v += 0 * sin(v + V);\ny[i] = 2 * v;"
+    file = kernel_file(body, more=f"tune.V = {list(range(1, 11))}")
+    arguments = ["-k", file, "-f", "tuned", "--ranking", "--rounds", 1, "--out", "result.json", "-v", *options]
+    log = clgauge(*arguments, POCL_CACHE_DIR=Path("cache").resolve(), **faults).stderr
+    assert "started compiler 2" in log
+    return Result(Path("result.json").read_text()).rows[TUNED]["tuning"], log
+
+
+def test_variants_are_compiled_ahead_but_never_during_a_sample():
+    tuning, _ = search_with_an_empty_cache(fault("watch_compilers+compiler_ran_in_a_sample", "k"))
+    assert values(tuning["ranking"]) == list(range(1, 11))
+    assert all_fired("watch_compilers")  # a sample saw one standing still, and none saw one running
+
+
+def test_compilers_are_given_up_if_the_driver_keeps_no_cache():
+    tuning, log = search_with_an_empty_cache({"POCL_KERNEL_CACHE": 0})
+    assert len(tuning["ranking"]) == 10 and "compiling ahead gains nothing" in log
+
+
+@pytest.mark.parametrize("name, reason", [("compiler_crashes_on_5", "signal 11"), ("compiler_hangs_on_5", "4 s")])
+def test_a_variant_that_kills_or_stalls_its_compiler_is_rejected(name, reason):
+    tuning, _ = search_with_an_empty_cache(fault(name), "--timeout", 4)
+    assert all_fired(name) and (len(tuning["ranking"]), values(tuning["rejected"])) == (9, [5])
+    assert reason in tuning["rejected"][0]["reason"]
 
 
 def test_a_row_whose_variants_all_crash_has_crashed():

@@ -1,4 +1,4 @@
-// Faults of discovery, of what a device says about itself, and of its compiler.
+// Faults of discovery, and of what a device says about itself.
 #include <array>
 
 #include "layer.hpp"
@@ -46,26 +46,12 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
   return nullptr;
 }
 
-cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-             void (*notify)(cl_program, void*), void* data) {
-  std::size_t length = 0;
-  next().clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &length);
-  std::string source(length, '\0');
-  next().clGetProgramInfo(program, CL_PROGRAM_SOURCE, length, source.data(), nullptr);
-  const bool victim = source.find("void " + victim_name()) != std::string::npos;
-  if (fires("compiler_crashes", victim)) crash();
-  if (fires("compiler_hangs", victim)) hang();
-  if (fires("compiler_fails", victim)) options = "-DWIDTH=nonsense";
-  return next().clBuildProgram(program, count, devices, options, notify, data);
-}
-
 }  // namespace
 
 void install_device_faults(cl_icd_dispatch& table) {
   table.clGetDeviceIDs = device_ids;
   table.clGetDeviceInfo = device_info;
   table.clCreateContext = create_context;
-  table.clBuildProgram = build;
 }
 
 }  // namespace faults

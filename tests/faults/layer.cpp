@@ -86,6 +86,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, 
   faults::install_clock_faults(faults::own);
   faults::install_work_faults(faults::own);
   faults::install_device_faults(faults::own);
+  faults::install_compiler_faults(faults::own);
   *layer_dispatch_ret = &faults::own;
   return CL_SUCCESS;
 }

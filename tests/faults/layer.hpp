@@ -37,5 +37,6 @@ void answer(void* value, const T& with) {
 void install_clock_faults(cl_icd_dispatch& table);
 void install_work_faults(cl_icd_dispatch& table);
 void install_device_faults(cl_icd_dispatch& table);
+void install_compiler_faults(cl_icd_dispatch& table);
 
 }  // namespace faults

@@ -1,5 +1,6 @@
 // Statistics, the stopping rule, the clock audit and the search, on made-up samples.
 #include <cmath>
+#include <deque>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <set>
@@ -206,10 +207,11 @@ struct landscape {
     std::mt19937 random(seed);
     for (int at = 0; at < 100; ++at) {
       const std::vector place{at % 5, at / 5 % 5, at / 25};
-      problem.places.push_back(place);
+      places.push_back(place);
       times.push_back(std::uniform_real_distribution(1.0, 1.02)(random));
       for (std::size_t axis = 0; axis < 3; ++axis) times.back() *= 1 + 0.1 * std::abs(place[axis] - bottom[axis]);
     }
+    problem.places = places;
     problem.starts = {0};
     problem.time_of = [this](std::size_t point) {
       ++trials;
@@ -218,6 +220,7 @@ struct landscape {
   }
 
   std::vector<int> bottom;
+  std::vector<std::vector<int>> places;
   std::vector<double> times;
   search_problem problem;
   int trials = 0;
@@ -227,8 +230,30 @@ TEST(Search, FindsTheBottomWithAboutAThirdOfThePoints) {
   for (int seed = 0; seed < 200; ++seed) {
     landscape space(seed, {seed % 5, seed / 5 % 5, seed / 25 % 4});
     space.problem.guided = seed >= 100;
-    EXPECT_EQ(space.problem.places[search(space.problem).value()], space.bottom);
+    EXPECT_EQ(space.places[search(space.problem).value()], space.bottom);
     EXPECT_LE(space.trials, space.problem.guided ? 64 : 35 + 5 * 3);  // five finalists race three times
+  }
+}
+
+TEST(Search, TellsOfEachPointAheadAndStillFindsTheBottom) {
+  for (int seed = 0; seed < 200; ++seed) {
+    landscape space(seed, {seed % 5, seed / 5 % 5, seed / 25 % 4});
+    space.problem.guided = seed >= 100;
+    space.problem.lookahead = 4;
+    std::deque<std::size_t> expected;
+    std::set<std::size_t> tried;
+    std::size_t longest = 0;
+    space.problem.expect = [&](std::size_t point, std::size_t) { expected.push_back(point); };
+    space.problem.time_of = [&](std::size_t point) {
+      longest = std::max(longest, expected.size());
+      if (tried.insert(point).second) {
+        EXPECT_EQ(expected.at(0), point);
+        expected.pop_front();
+      }
+      return space.times[point];
+    };
+    EXPECT_LE(space.times[search(space.problem).value()], 1.13) << seed;  // the bottom, or one step from it
+    EXPECT_TRUE(expected.empty() && longest > 2);
   }
 }
 
@@ -272,7 +297,7 @@ TEST(Search, OneNeighbourARunStillFindsTheBottom) {
     space.problem.challenger = run;
     space.problem.starts = {search(space.problem).value()};
   }
-  EXPECT_EQ(space.problem.places[space.problem.starts[0]], space.bottom);
+  EXPECT_EQ(space.places[space.problem.starts[0]], space.bottom);
   space.trials = 0;
   search(space.problem);
   EXPECT_EQ(space.trials, 2);
@@ -299,7 +324,7 @@ TEST(Search, ARaceIsWonByAClearGainAndNotByNoiseOrDrift) {
 
 TEST(Search, AFewPointsCoverEveryValue) {
   const landscape space(1, {0, 0, 0});
-  EXPECT_EQ(covering_points(space.problem.places).size(), 5);
+  EXPECT_EQ(covering_points(space.places).size(), 5);
 }
 
 measurement round_of(double event, double host) {

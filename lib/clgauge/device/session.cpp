@@ -19,6 +19,7 @@ constexpr std::size_t min_staging = 4 * mebi;
 constexpr std::size_t max_staging = 128 * mebi;
 constexpr std::size_t slot_bytes = 64;
 constexpr std::size_t slot_count = 256;
+constexpr std::size_t most_programs = 400;
 
 // Boost.Compute's own program caches ignore the source.
 std::string program_key(const std::string& source, const std::string& options) { return fingerprint(source) + options; }
@@ -49,9 +50,10 @@ void session::finish() {
   for (auto& entry : queues_) entry.second.finish();
 }
 
-const compute::program& session::program(const std::string& source, const std::string& options) {
+compute::program session::program(const std::string& source, const std::string& options) {
   const auto key = program_key(source, options);
   if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
+  const auto start = host_clock::now();
   auto program = compute::program::create_with_source(source, context_);
   auto all_options = "-cl-kernel-arg-info " + options;
   if (info_.nvidia_capability > 0) all_options += fmt::format(" -DCLGAUGE_NVIDIA={}", info_.nvidia_capability);
@@ -61,6 +63,7 @@ const compute::program& session::program(const std::string& source, const std::s
     throw build_error(
         fmt::format("the build failed ({}):\n{}", error.what(), relocate(trimmed(program.build_log()), source)));
   }
+  build_time_ += since(start);
   // Oclgrind cannot run all that its optimiser makes, and then builds a program whose kernels cannot be created.
   if (!guard_zones_ && !can_create_kernels(program)) {
     if (options.ends_with(unoptimised))
@@ -68,11 +71,12 @@ const compute::program& session::program(const std::string& source, const std::s
     spdlog::info("the simulator cannot run the optimised kernel, so it is built again without optimisation");
     program = this->program(source, options + unoptimised);
   }
-  return programs_.emplace(key, std::move(program)).first->second;
-}
-
-bool session::is_built(const std::string& source, const std::string& options) const {
-  return programs_.contains(program_key(source, options));
+  program_order_.push_back(key);
+  if (program_order_.size() > most_programs) {
+    programs_.erase(program_order_.front());
+    program_order_.pop_front();
+  }
+  return programs_[key] = program;
 }
 
 std::shared_ptr<std::byte> session::allocate_pinned(std::size_t bytes) {

@@ -4,6 +4,7 @@
 #include <boost/compute/command_queue.hpp>
 #include <boost/compute/kernel.hpp>
 #include <boost/compute/program.hpp>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -13,6 +14,7 @@
 
 #include "clgauge/base/digest.hpp"
 #include "clgauge/base/memo.hpp"
+#include "clgauge/base/time.hpp"
 #include "clgauge/device/checksum.hpp"
 #include "clgauge/device/discovery.hpp"
 
@@ -37,9 +39,11 @@ class session {
   compute::command_queue& queue(std::size_t index = 0);
   void finish();
 
-  /// Builds each source with each set of options once. Throws build_error.
-  const compute::program& program(const std::string& source, const std::string& options);
-  [[nodiscard]] bool is_built(const std::string& source, const std::string& options) const;
+  /// Keeps the last few hundred programs, so that each source is built once with each set of options. Throws
+  /// build_error.
+  compute::program program(const std::string& source, const std::string& options);
+  /// What all builds so far took.
+  [[nodiscard]] seconds build_time() const { return build_time_; }
 
   /// Page-locked host memory, which a device reads and writes directly. It must not outlive the session.
   std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes);
@@ -62,6 +66,8 @@ class session {
   compute::context context_;
   std::map<std::size_t, compute::command_queue> queues_;
   std::map<std::string, compute::program> programs_;
+  std::deque<std::string> program_order_;
+  seconds build_time_{};
   std::shared_ptr<std::byte> staging_;
   std::size_t staging_bytes_ = 0;
   std::shared_ptr<std::byte> slots_;

@@ -128,7 +128,7 @@ sample sampler::run_unit() {
     // The first unit alone may be mostly compiling, so this waits for the second.
     if (idle_.samples.size() < 2) tools_.bench.longest_launch = std::max(tools_.bench.longest_launch, *shortest_unit_);
   } else {
-    shortest_unit_ = taken.host;
+    shortest_unit_ = first_unit_ = taken.host;
     commands_ = commands.commands().size();
     if (work_.ahead != work::queueing::none) queues_ = queues_of(commands, tools_.bench.device.context());
   }

@@ -37,6 +37,8 @@ class sampler {
 
   /// What the unit of the last `check` took, with any compilation.
   [[nodiscard]] seconds checked_unit() const { return checked_unit_; }
+  /// What the first unit took beyond the quickest: mostly compiling that the driver had put off.
+  [[nodiscard]] seconds first_unit_excess() const { return first_unit_ - shortest_unit_.value_or(seconds()); }
   [[nodiscard]] const work& declared() const { return work_; }
   [[nodiscard]] sample_set samples() const { return {idle_.samples, queued_.samples}; }
   /// Each sample's time in seconds, by the row's own timer if the device probe trusts that.
@@ -69,6 +71,7 @@ class sampler {
   std::vector<compute::command_queue> queues_;
   std::size_t commands_ = 0;
   seconds cpu_time_{};
+  seconds first_unit_{};
   seconds checked_unit_{};
   seconds shortest_check_ = seconds::max();
   std::optional<seconds> shortest_unit_;

@@ -86,6 +86,15 @@ std::string read_system_line(const fs::path& path) {
   return trimmed(line);
 }
 
+std::size_t read_system_number(const std::filesystem::path& path, std::string_view key) {
+  std::ifstream words(path);
+  for (std::string word; word != key && words >> word;) {
+  }
+  std::size_t number = 0;
+  words >> number;
+  return number;
+}
+
 void require_writable(const fs::path& path) {
   if (is_stream(path)) return;
   std::error_code error;

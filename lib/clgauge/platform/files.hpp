@@ -22,6 +22,9 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit);
 /// The first line of one of the kernel's pseudo-files, or nothing if this machine has no such file.
 std::string read_system_line(const std::filesystem::path& path);
 
+/// Such a file's first number or, in a file of keys and values, the one after `key`; 0 if there is none.
+std::size_t read_system_number(const std::filesystem::path& path, std::string_view key = {});
+
 /// Creates the file's directory and proves that the file can be written there. Throws input_error.
 void require_writable(const std::filesystem::path& path);
 

@@ -7,44 +7,39 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
-#include <fstream>
 #include <map>
 #include <memory>
 #include <sstream>
 #include <string>
 #include <thread>
+#include <utility>
 
 #include "clgauge/base/parallel.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/platform/control_group.hpp"
 #include "clgauge/platform/files.hpp"
 
 namespace clgauge {
 namespace {
 
-/// The word after `key` in a file of keys and values, or nothing.
-std::string value_of(const std::filesystem::path& file, std::string_view key) {
-  std::ifstream words(file);
-  for (std::string word; words >> word;) {
-    if (word == key && words >> word) return word;
-  }
-  return {};
+std::size_t allowed_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
-
-std::size_t number(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 10); }
 
 }  // namespace
 
 std::size_t free_host_memory() {
-  auto free = number(value_of("/proc/meminfo", "MemAvailable:")) * kibi;
-  const auto membership = read_system_line("/proc/self/cgroup");
-  if (!membership.starts_with("0::")) return free;
-  for (auto group = std::filesystem::path("/sys/fs/cgroup" + membership.substr(3)); group != "/sys/fs";
-       group = group.parent_path()) {
-    const auto limit = number(read_system_line(group / "memory.max"));  // "max" reads as 0
-    if (limit > 0) free = std::min(free, limit - std::min(limit, number(value_of(group / "memory.stat", "anon"))));
-  }
-  return free;
+  return std::min(read_system_number("/proc/meminfo", "MemAvailable:") * kibi,
+                  control_group().free_memory().value_or(SIZE_MAX));
+}
+
+std::size_t usable_cores() {
+  static const auto cores =
+      std::min(allowed_cores(), static_cast<std::size_t>(std::ceil(control_group().cpu_quota().value_or(CPU_SETSIZE))));
+  return cores;
 }
 
 std::size_t host_cache_bytes() {
@@ -53,7 +48,7 @@ std::size_t host_cache_bytes() {
   for (unsigned cpu = 0; cpu < std::thread::hardware_concurrency(); ++cpu) {
     for (const auto* level : {"index2", "index3"}) {
       const auto cache = std::filesystem::path("/sys/devices/system/cpu/cpu" + std::to_string(cpu)) / "cache" / level;
-      caches[level + read_system_line(cache / "shared_cpu_list")] = number(read_system_line(cache / "size")) * kibi;
+      caches[level + read_system_line(cache / "shared_cpu_list")] = read_system_number(cache / "size") * kibi;
     }
   }
   std::map<std::string, std::size_t> levels;
@@ -105,9 +100,6 @@ seconds others_cpu_time() {
   return total;
 }
 
-bool confined_to_some_cores() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) != sysconf(_SC_NPROCESSORS_ONLN);
-}
+bool confined_to_some_cores() { return std::cmp_not_equal(allowed_cores(), sysconf(_SC_NPROCESSORS_ONLN)); }
 
 }  // namespace clgauge

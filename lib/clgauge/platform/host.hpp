@@ -15,6 +15,9 @@ inline constexpr std::size_t huge_page = 2 * mebi;
 /// Bytes that this process can still take without swapping or passing the limit of its control group.
 std::size_t free_host_memory();
 
+/// As many as this process may run on, and its control group's quota can keep busy.
+std::size_t usable_cores();
+
 /// The size of the largest level of cache, over all processors; 0 if it is unknown.
 std::size_t host_cache_bytes();
 

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <system_error>
 #include <utility>
@@ -113,6 +114,10 @@ std::string run_to_end(std::vector<std::string> command, const std::filesystem::
   return state == 0 ? "" : ending_of(state);
 }
 
+process_lost process_lost::silence(seconds timeout) {
+  return {true, fmt::format("no sign of life for {:g} s (--timeout)", timeout.count())};
+}
+
 stop_signals::stop_signals() {
   sigset_t stops;
   sigemptyset(&stops);
@@ -169,18 +174,32 @@ int process::kill() {
 
 void process::send(std::string_view line) const { send_line(socket_, line); }
 
+void process::pause() const {
+  ::kill(-id_, SIGSTOP);
+  siginfo_t ignored{};
+  while (waitid(P_PID, static_cast<id_t>(id_), &ignored, WSTOPPED | WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+  }
+}
+
+void process::resume() const { ::kill(-id_, SIGCONT); }
+
+bool process::wait_for_any(const std::vector<const process*>& children, seconds timeout) {
+  std::vector<pollfd> watched{{children.at(0)->signals_.descriptor(), POLLIN, 0}};
+  for (const auto* each : children) watched.push_back({each->socket_, POLLIN, 0});
+  const auto milliseconds = static_cast<int>(std::ceil(std::max(timeout.count(), 0.0) * 1000));
+  int ready = 0;
+  while ((ready = poll(watched.data(), watched.size(), milliseconds)) < 0 && errno == EINTR) {
+  }
+  if (watched[0].revents != 0) throw interrupted();
+  return checked(ready, "poll") > 0;
+}
+
 std::string process::receive(seconds timeout) {
   if (id_ < 0) throw process_lost(false, "the worker is gone");
   auto line = receive_line(socket_, received_, [&] {
-    std::array<pollfd, 2> watched{{{signals_.descriptor(), POLLIN, 0}, {socket_, POLLIN, 0}}};
-    int ready = 0;
-    while ((ready = poll(watched.data(), watched.size(), static_cast<int>(timeout.count() * 1000))) < 0 &&
-           errno == EINTR) {
-    }
-    if (watched[0].revents != 0) throw interrupted();
-    if (checked(ready, "poll") > 0) return;
+    if (wait_for_any({this}, timeout)) return;
     kill();
-    throw process_lost(true, fmt::format("no sign of life for {:g} s (--timeout)", timeout.count()));
+    throw process_lost::silence(timeout);
   });
   if (line) return std::move(*line);
   throw process_lost(false, "the worker " + ending_of(kill()));

@@ -27,7 +27,10 @@ struct interrupted : std::exception {};
 /// The child died, or fell silent and was killed.
 struct process_lost : std::runtime_error {
   process_lost(bool silent, const std::string& reason) : runtime_error(reason), hung(silent) {}
+  static process_lost silence(seconds timeout);
+
   bool hung;
+  std::string doing;  ///< the last that it told of
 };
 
 /// While it lives, SIGINT, SIGTERM and SIGHUP are held back until someone waits for a child.
@@ -60,9 +63,16 @@ class process {
 
   /// Kills it without waiting. Its teardown is over once this object is gone.
   void dismiss() const;
+  /// Returns once it stands still. Whatever it started stops too.
+  void pause() const;
+  void resume() const;
   void send(std::string_view line) const;
   /// Throws process_lost or interrupted.
   std::string receive(seconds timeout);
+  /// False if none has said anything, or ended, within that time. Throws interrupted.
+  static bool wait_for_any(const std::vector<const process*>& children, seconds timeout);
+  /// Whether `receive` would not have to wait.
+  [[nodiscard]] bool has_news() const { return received_.find('\n') != std::string::npos || wait_for_any({this}, {}); }
 
  private:
   /// Returns how it ended.

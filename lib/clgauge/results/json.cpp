@@ -81,14 +81,9 @@ static void to_json(json& out, const tuning_report& report) {
   write_unless_empty(out, "options", report.options);
 }
 
-static void from_json(const json& in, tuning_report& report) {
-  read_field(in, "variants", report.variants);
-  read_field(in, "tried", report.tried);
-  read_field(in, "ranking", report.ranking);
-  read_field(in, "rejected", report.rejected);
-  read_field(in, "unsupported", report.unsupported);
-  read_field(in, "cut_short", report.cut_short);
-  read_field(in, "options", report.options);
+static void from_json(const json& in, tuning_report& value) {
+  NLOHMANN_JSON_EXPAND(
+      NLOHMANN_JSON_PASTE(CLGAUGE_JSON_READ, variants, tried, ranking, rejected, unsupported, cut_short, options))
 }
 
 void to_json(json& whole, const measurement& row) {

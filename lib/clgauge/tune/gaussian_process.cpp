@@ -35,19 +35,29 @@ double gaussian_process::prior_covariance(std::size_t a, std::size_t b) const {
   return 4 + 0.5 * (1 + distance) * std::exp(-distance);
 }
 
-void gaussian_process::observe(std::size_t point, double time) {
-  if (explained_.empty()) first_time_ = time;
+void gaussian_process::expect(std::size_t point) {
   const double spread = std::sqrt(variances_[point] + roughness);
-  const double surprise = (std::log(time / first_time_) - means_[point]) / spread;
   std::vector<double> explained(means_.size());
+  for (std::size_t other = 0; other < means_.size(); ++other) explained[other] = prior_covariance(point, other);
+  for (const auto& earlier : explained_) {
+    const double share = earlier[point];
+    for (std::size_t other = 0; other < means_.size(); ++other) explained[other] -= share * earlier[other];
+  }
   for (std::size_t other = 0; other < means_.size(); ++other) {
-    double covariance = prior_covariance(point, other);
-    for (const auto& earlier : explained_) covariance -= earlier[point] * earlier[other];
-    explained[other] = covariance / spread;
-    means_[other] += explained[other] * surprise;
+    explained[other] /= spread;
     variances_[other] = std::max(0.0, variances_[other] - explained[other] * explained[other]);
   }
   explained_.push_back(std::move(explained));
+  awaited_.emplace_back(point, spread);
+}
+
+void gaussian_process::observe(double time) {
+  if (awaited_.size() == explained_.size()) first_time_ = time;
+  const auto& explained = explained_[explained_.size() - awaited_.size()];
+  const auto [point, spread] = awaited_.front();
+  awaited_.pop_front();
+  const double surprise = (std::log(time / first_time_) - means_[point]) / spread;
+  for (std::size_t other = 0; other < means_.size(); ++other) means_[other] += explained[other] * surprise;
 }
 
 double gaussian_process::lower_bound(std::size_t point) const {

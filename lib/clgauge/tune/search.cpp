@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <numeric>
 #include <random>
@@ -31,12 +32,15 @@ class searcher {
   }
 
   std::optional<std::size_t> run() {
-    for (const auto start : problem_.starts) visit(start);
-    if (!problem_.guided) {
-      explore();
-      race_finalists();
-    }
-    for (std::size_t tried = 1; ranking_.empty() && tried <= order_.size(); ++tried) scatter(tried);
+    const auto share = static_cast<std::size_t>(unguided_share * static_cast<double>(order_.size()));
+    const auto usual = std::clamp(share, unguided_fewest, unguided_most);
+    planned_ = problem_.guided ? 0 : std::max({usual, problem_.open_ended ? share : 0, problem_.starts.size()});
+    // No time is needed to choose these, so the queue may be longer.
+    for (const auto start : problem_.starts) propose(start, 2 * problem_.lookahead + (problem_.guided ? 4 : 0));
+    if (!problem_.guided) explore(usual);
+    work_down_to(0);
+    if (!problem_.guided) race_finalists();
+    for (std::size_t tried = 1; ranking_.empty() && tried <= order_.size(); ++tried) scatter(tried, 0);
     if (ranking_.empty()) return std::nullopt;
     const bool from_guide = problem_.guided && std::isfinite(times_[problem_.starts.front()]);
     return problem_.guided ? climb(from_guide ? problem_.starts.front() : best()) : best();
@@ -47,24 +51,36 @@ class searcher {
 
   void measure(std::size_t point) {
     const auto time = problem_.time_of(point);
-    std::erase_if(ranking_, [&](const auto& entry) { return entry.second == point; });
+    if (times_.contains(point)) std::erase_if(ranking_, [&](const auto& entry) { return entry.second == point; });
     auto& known = times_.try_emplace(point, HUGE_VAL).first->second;
     known = time ? std::min(known, *time) : HUGE_VAL;
     if (time) ranking_.emplace(known, point);
   }
 
-  void visit(std::size_t point) {
-    if (times_.contains(point)) return;
-    stopped_ = stopped_ || ((!ranking_.empty() || times_.size() >= unguided_fewest) && problem_.out_of_time());
-    if (!stopped_) measure(point);
+  /// Returns the points that it tried.
+  std::vector<std::size_t> work_down_to(std::size_t length) {
+    std::vector<std::size_t> tried;
+    for (; queue_.size() > length; queue_.pop_front()) {
+      stopped_ = stopped_ || ((!ranking_.empty() || times_.size() >= unguided_fewest) && problem_.out_of_time());
+      if (!stopped_) measure(tried.emplace_back(queue_.front()));
+    }
+    return tried;
   }
 
-  [[nodiscard]] bool short_of(std::size_t total) const { return !stopped_ && times_.size() < total; }
+  /// Queues the point if it is new, and tries those at the front until the queue has that length.
+  std::vector<std::size_t> propose(std::size_t point, std::size_t length) {
+    if (stopped_ || !proposed_.insert(point).second) return {};
+    queue_.push_back(point);
+    problem_.expect(point, planned_ - std::min(planned_, proposed_.size()));
+    return work_down_to(length);
+  }
 
-  /// Tries points at random until `total` have been tried.
-  void scatter(std::size_t total) {
+  [[nodiscard]] bool short_of(std::size_t total) const { return !stopped_ && proposed_.size() < total; }
+
+  /// Proposes points at random until there are `total`.
+  void scatter(std::size_t total, std::size_t lookahead) {
     for (; scattered_ < order_.size() && short_of(total); ++scattered_) {
-      if (!problem_.skip(order_[scattered_])) visit(order_[scattered_]);
+      if (!problem_.skip(order_[scattered_])) propose(order_[scattered_], lookahead);
     }
   }
 
@@ -100,7 +116,8 @@ class searcher {
     for (bool first = true;; centre = best(), first = false) {
       auto near = neighbours(centre);
       if (first && problem_.challenger && !near.empty()) near = {near[*problem_.challenger % near.size()]};
-      for (const auto point : near) visit(point);
+      for (const auto point : near) propose(point, near.size());
+      work_down_to(0);
       // It may only be that the machine has become faster since.
       if (beaten()) measure(centre);
       if (ranking_.empty()) return std::nullopt;
@@ -109,41 +126,46 @@ class searcher {
   }
 
   /// A scatter; then the points with the lowest bounds in a model of all times so far; then the neighbours of the best.
-  void explore() {
-    const auto budget = std::clamp(static_cast<std::size_t>(unguided_share * static_cast<double>(order_.size())),
-                                   unguided_fewest, unguided_most);
-    scatter(budget / 6);
-    if (!ranking_.empty() && short_of(budget * 3 / 4)) follow_model(budget * 3 / 4);
-    while (const auto fresh = short_of(budget) ? untried_neighbour() : std::nullopt) visit(*fresh);
-    scatter(budget);
+  void explore(std::size_t usual) {
+    const auto lookahead = std::min(problem_.lookahead, usual / 6);
+    scatter(usual / 6, lookahead);
+    while (ranking_.empty() && !queue_.empty()) work_down_to(queue_.size() - 1);
+    if (!ranking_.empty() && short_of(usual * 3 / 4)) follow_model(usual * 3 / 4, lookahead);
+    while (const auto fresh = short_of(planned_) ? untried_neighbour() : std::nullopt) propose(*fresh, lookahead);
+    scatter(planned_, lookahead);
   }
 
-  void follow_model(std::size_t total) {
+  void follow_model(std::size_t total, std::size_t lookahead) {
     // In a large space the model knows a sample of the points, and neighbours lead to the others.
     std::set<std::size_t> chosen(order_.begin(), order_.begin() + std::min(std::ssize(order_), most_modelled));
-    for (const auto& entry : times_) chosen.insert(entry.first);
+    chosen.insert(proposed_.begin(), proposed_.end());
     const std::vector known(chosen.begin(), chosen.end());
     std::vector<std::vector<int>> places;
     places.reserve(known.size());
     for (const auto point : known) places.push_back(problem_.places[point]);
     gaussian_process model(places);
     // A point that cannot run counts as a slow one, so that the model turns away from its kind.
-    const auto learn = [&](std::size_t at) {
-      model.observe(at, std::isfinite(times_[known[at]]) ? times_[known[at]] : ranking_.rbegin()->first);
+    const auto learn = [&](std::size_t point) {
+      model.observe(std::isfinite(times_[point]) ? times_[point] : ranking_.rbegin()->first);
     };
-    for (std::size_t at = 0; at < known.size(); ++at) {
-      if (times_.contains(known[at])) learn(at);
+    const auto expect = [&](std::size_t point) {
+      model.expect(static_cast<std::size_t>(std::ranges::lower_bound(known, point) - known.begin()));
+    };
+    for (const auto& entry : times_) {
+      expect(entry.first);
+      learn(entry.first);
     }
+    std::ranges::for_each(queue_, expect);
     while (short_of(total)) {
       std::optional<std::size_t> next;
       for (std::size_t at = 0; at < known.size(); ++at) {
-        if (!times_.contains(known[at]) && (!next || model.lower_bound(at) < model.lower_bound(*next)) &&
+        if ((!next || model.lower_bound(at) < model.lower_bound(*next)) && !proposed_.contains(known[at]) &&
             !problem_.skip(known[at]))
           next = at;
       }
       if (!next) return;
-      visit(known[*next]);
-      if (!stopped_) learn(*next);
+      model.expect(*next);
+      std::ranges::for_each(propose(known[*next], lookahead), learn);
     }
   }
 
@@ -151,7 +173,7 @@ class searcher {
   std::optional<std::size_t> untried_neighbour() {
     for (const auto& entry : ranking_) {
       for (const auto point : neighbours(entry.second)) {
-        if (!times_.contains(point)) return point;
+        if (!proposed_.contains(point)) return point;
       }
     }
     return std::nullopt;
@@ -183,6 +205,9 @@ class searcher {
   const search_problem& problem_;
   std::vector<std::size_t> order_;
   std::size_t scattered_ = 0;
+  std::size_t planned_ = 0;
+  std::set<std::size_t> proposed_;
+  std::deque<std::size_t> queue_;  ///< proposed, and not yet tried
   std::map<std::size_t, double> times_;
   std::multimap<double, std::size_t> ranking_;
   std::map<std::size_t, std::vector<std::size_t>> neighbours_;

@@ -4,12 +4,13 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace clgauge {
 
 struct search_problem {
-  std::vector<std::vector<int>> places;
+  std::span<const std::vector<int>> places;
   /// Tried first, in this order.
   std::vector<std::size_t> starts;
   /// The first start is known to be near the best, so that climbing from there is enough.
@@ -22,6 +23,12 @@ struct search_problem {
   /// The time in seconds of a point, or nothing if it cannot run. A point that may win or lose by luck is asked about
   /// again.
   std::function<std::optional<double>(std::size_t point)> time_of;
+  /// Told of each new point before `time_of` is, in the same order, and of about how many will follow it.
+  std::function<void(std::size_t point, std::size_t to_come)> expect = [](std::size_t, std::size_t) {};
+  /// How many points are chosen before the times of those before them are known.
+  std::size_t lookahead = 0;
+  /// In a large space, the search goes on until it is `out_of_time`.
+  bool open_ended = false;
   /// Points that are not worth their cost.
   std::function<bool(std::size_t point)> skip = [](std::size_t) { return false; };
   /// Asked before each new point, once one has worked or many have failed. If it says yes, the search ends with the

@@ -72,9 +72,15 @@ std::optional<std::size_t> variant_space::find(std::optional<variant> wanted) co
                                          [&](int index) { return macros[at].second[index]; });
     ranks.push_back(static_cast<int>(found - by_rank_[at].begin()));
   }
-  for (std::size_t point = 0; point < size(); ++point) {
-    if (std::equal(ranks.begin(), ranks.end(), places_[point].begin()) && fits(point) && at(point) == *wanted)
-      return point;
+  const auto place_of = [&](std::size_t point) -> const coordinates& { return places_[point]; };
+  if (sorted_.empty()) {
+    sorted_.resize(size());
+    std::iota(sorted_.begin(), sorted_.end(), 0);
+    std::ranges::stable_sort(sorted_, {}, place_of);
+  }
+  for (auto point = std::ranges::lower_bound(sorted_, ranks, {}, place_of);
+       point != sorted_.end() && std::equal(ranks.begin(), ranks.end(), places_[*point].begin()); ++point) {
+    if (fits(*point) && at(*point) == *wanted) return *point;
   }
   return std::nullopt;
 }

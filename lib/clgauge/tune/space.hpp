@@ -41,6 +41,8 @@ class variant_space {
   std::size_t n_;
   std::vector<std::vector<int>> by_rank_;  ///< for each macro, the indices of its values from small to large
   std::vector<coordinates> places_;
+  /// The points in the order of their places, made at the first `find`.
+  mutable std::vector<std::size_t> sorted_;
   bool all_fit_ = false;
   std::optional<std::size_t> start_;
 };

@@ -11,6 +11,7 @@
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/measure/sampler.hpp"
+#include "clgauge/platform/host.hpp"
 #include "clgauge/tune/trial_log.hpp"
 #include "clgauge/workload/bound_launches.hpp"
 #include "clgauge/workload/preparation.hpp"
@@ -71,15 +72,19 @@ std::size_t tuner::first_size(const row& subject) const {
 
 double tuner::trial(const row& subject, const variant& candidate, double best) {
   announce_(to_string(candidate));
-  const auto made = subject.make(bench_, candidate);
+  const auto made = ahead_.make(subject, candidate);
   sampler taker(tools_, *made, subject.cold);
-  taker.checked_sample();
-  // The first sample may have waited for the compiler, or for the device's clock to rise.
-  taker.take(1);
-  if (std::ranges::min(taker.times()) < 1.03 * best + 20e-6) {
+  ahead_.disturbs_device() ? taker.check() : taker.checked_sample();
+  const auto within = [&](double factor) { return std::ranges::min(taker.times()) < factor * best + 20e-6; };
+  ahead_.undisturbed([&] {
+    // The first launch may have waited for the compiler, or for the device's clock to rise.
+    taker.take(1);
+    if (taker.times().size() < 2 && within(beyond_doubt)) taker.take(1);
+    if (!within(1.03)) return;
     taker.collect({.enough = 3});
     taker.collect({.enough = 8, .patience = seconds(0.7e-3)});
-  }
+  });
+  ahead_.note(taker.first_unit_excess(), taker.declared().footprint);
   return quantile(taker.times(), share_of(statistic::lower_quartile));
 }
 
@@ -105,6 +110,8 @@ search_problem tuner::frame(const row& subject, const variant_space& space, cons
   const bool ceiling = subject.kernel->peak.has_value();
   search_problem problem{space.places()};
   problem.guided = space.start() && !request.exhaustive;
+  problem.lookahead = 2 * usable_cores();
+  problem.open_ended = request.tune_budget.has_value();
   problem.noise = bench_.facts.gpu ? 0.005 : 0.05;
   problem.jitter = bench_.facts.gpu ? 0.2e-6 : 0.05e-6;
   const auto incumbent = space.find(request.incumbent);
@@ -176,7 +183,10 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& 
   if (const auto plain = plain_times_.find({&file, n}); plain != plain_times_.end() && space.fits(0))
     log.adopt(0, {sized(0), plain->second * 1e9});
 
-  bool cut_short = false, racing = false;
+  bool cut_short = false;
+  problem.expect = [&](std::size_t point, std::size_t to_come) {
+    if (!log.has(point) && space.fits(point)) ahead_.expect(subject, sized(point), to_come);
+  };
   problem.out_of_time = [&] {
     return cut_short = !log.has_unused() && since(began).count() + request.tune_spent > budget_of(request).count();
   };
@@ -185,16 +195,17 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& 
     if (log.answers(point)) return log.time_if_any(point);
     tell({space.size(), {sized(point)}});
     std::exception_ptr failure;
-    // A variant's later trials are for races, and are not cut short.
-    const auto made = attempt(subject, sized(point), racing || log.has(point) ? HUGE_VAL : log.best(), failure);
+    // A variant's later trials are for races. No compiler disturbs them, and they are not cut short.
+    if (log.has(point)) ahead_.rest();
+    const auto made = attempt(subject, sized(point), log.has(point) ? HUGE_VAL : log.best(), failure);
     tell({space.size(), made, true});
     log.add(point, made, failure);
     return made.time > 0 ? std::optional(made.time * 1e-9) : std::nullopt;
   };
 
   const auto found = search(problem);
+  ahead_.rest();
   if (!found) log.fail();
-  racing = true;
   const auto time = [&](std::size_t point) { return log.time_if_any(point).value_or(HUGE_VAL); };
   const auto chosen = settle(problem, space, space.find(request.incumbent), file.peak.has_value(), *found, time);
   if (std::isinf(time(chosen))) log.fail();

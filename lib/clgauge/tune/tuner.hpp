@@ -7,6 +7,7 @@
 
 #include "clgauge/measure/request.hpp"
 #include "clgauge/measure/timing_tools.hpp"
+#include "clgauge/tune/compile_ahead.hpp"
 #include "clgauge/tune/search.hpp"
 #include "clgauge/tune/space.hpp"
 #include "clgauge/workload/row.hpp"
@@ -16,8 +17,8 @@ namespace clgauge {
 class tuner {
  public:
   /// `announce` is told each variant before it runs, so that a crash names its variant.
-  tuner(timing_tools& tools, std::function<void(const std::string&)> announce)
-      : tools_(tools), bench_(tools.bench), announce_(std::move(announce)) {}
+  tuner(timing_tools& tools, compile_ahead& ahead, std::function<void(const std::string&)> announce)
+      : tools_(tools), bench_(tools.bench), ahead_(ahead), announce_(std::move(announce)) {}
 
   /// With this, the trials outlive the process.
   std::function<void(const search_news&)> tell = [](const search_news&) {};
@@ -51,6 +52,7 @@ class tuner {
 
   timing_tools& tools_;
   workbench& bench_;
+  compile_ahead& ahead_;
   std::function<void(const std::string&)> announce_;
   std::map<std::pair<const kernel_file*, std::size_t>, double> plain_times_;
   std::map<std::string, variant> winners_;  ///< by family, at the last size

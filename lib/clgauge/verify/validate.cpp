@@ -41,8 +41,8 @@ void validate_expectation(const argument& declared, const expectation& expect, c
   }
 }
 
-void validate_arguments(const kernel_file& file, const device_facts& device, std::size_t n) {
-  const auto plan = plan_launch(file, device, n, plain_variant(file, device, n));
+launch_plan validate_arguments(const kernel_file& file, const device_facts& device, std::size_t n) {
+  auto plan = plan_launch(file, device, n, plain_variant(file, device, n));
   scope inputs{plan.numbers, {}, std::nullopt};
   for (std::size_t at = 0; at < file.arguments.size(); ++at) {
     const auto& declared = file.arguments[at];
@@ -64,21 +64,13 @@ void validate_arguments(const kernel_file& file, const device_facts& device, std
       plan_launch(reference, device, n, plain_variant(reference, device, n));
     }
   }
+  return plan;
 }
 
-}  // namespace
-
-void validate(const kernel_file& file, std::size_t n) {
-  if (!file.is_prepared()) return;
-  const device_facts any_device{false, false, 1, 256 * mebi};
+void validate_on(const device_facts& any_device, const kernel_file& file, std::size_t n) {
   if (file.peak) n = evaluate_count(file.peak->size, any_device.numbers());
-  try {
-    validate_arguments(file, any_device, n);
-  } catch (const unsupported&) {
-    return;  // the real device may meet the constraints
-  }
-  const auto known = base_numbers(file, any_device, n, plain_variant(file, any_device, n));
-  const scope numbers{known, {}, std::nullopt};
+  const auto plan = validate_arguments(file, any_device, n);
+  const scope numbers{plan.numbers, {}, std::nullopt};
   for (const auto& rule : file.tune.worth_trying) resolve(rule, numbers);
   for (const auto& start : file.tune.start) resolve(start.second, numbers);
   for (const auto& local : file.tune.local) {
@@ -86,6 +78,21 @@ void validate(const kernel_file& file, std::size_t n) {
   }
   if (const auto& recipe = file.pipeline) {
     validate_arguments(recipe_file(file), any_device, recipe->size);
+  }
+}
+
+}  // namespace
+
+void validate(const kernel_file& file, std::size_t n) {
+  if (!file.is_prepared()) return;
+  // The constraints may ask for a kind of device. If neither meets them, the variants are checked as they are made.
+  for (const device_facts& stand_in :
+       {device_facts{false, false, 1, 256 * mebi}, {true, false, 64, 256 * mebi, 1024}}) {
+    try {
+      return validate_on(stand_in, file, n);
+    } catch (const unsupported&) {
+      continue;
+    }
   }
 }
 

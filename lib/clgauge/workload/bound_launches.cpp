@@ -24,7 +24,7 @@ void require_features(const device_info& device, const kernel_file& file) {
 }
 
 bound_launches::bound_launches(workbench& bench, const kernel_file& file, const launch_plan& plan) {
-  const auto& program = bench.device.program(file.source, macro_options(plan.chosen) + file.options);
+  const auto program = bench.device.program(file.source, macro_options(plan.chosen) + file.options);
   std::map<std::string, std::vector<kernel_parameter>> signatures;
   for (const auto& planned : plan.launches) {
     const auto& entry = planned.step->entry;

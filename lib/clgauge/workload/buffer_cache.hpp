@@ -36,6 +36,9 @@ class buffer_cache {
   /// The keys that were asked for since the last call.
   std::set<std::string> take_used_keys() { return std::exchange(used_, {}); }
   [[nodiscard]] bool has_all(const std::set<std::string>& keys) const;
+  void keep_only(const std::set<std::string>& keys) {
+    items_.remove_if([&](const item& each) { return !keys.contains(each.key); });
+  }
   void clear() { items_.clear(); }
 
  private:

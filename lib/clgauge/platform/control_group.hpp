@@ -1,0 +1,29 @@
+// The limits that a container or a batch system puts on this process, with either version of control groups.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace clgauge {
+
+class control_group {
+ public:
+  /// `root` has /proc and /sys under it.
+  explicit control_group(std::filesystem::path root = "/") : root_(std::move(root)) {}
+
+  /// The bytes that its processes can still take, if there is a limit.
+  [[nodiscard]] std::optional<std::size_t> free_memory() const;
+  /// In cores, if there is one.
+  [[nodiscard]] std::optional<double> cpu_quota() const;
+
+ private:
+  /// Those of this process's group and of the groups above it, each of which may set a limit.
+  [[nodiscard]] std::vector<std::filesystem::path> folders(std::string_view controller) const;
+
+  std::filesystem::path root_;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,62 @@
+// Faults of a driver's compiler, and a watch on what other processes compile during a launch.
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <utility>
+
+#include "layer.hpp"
+
+namespace faults {
+namespace {
+
+cl_api_clEnqueueNDRangeKernel enqueue_behind;
+
+/// A file that is there while this process compiles.
+std::filesystem::path own_mark() { return std::filesystem::path("building") / std::to_string(getpid()); }
+
+cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+             void (*notify)(cl_program, void*), void* data) {
+  std::size_t length = 0;
+  next().clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &length);
+  std::string source(length, '\0');
+  next().clGetProgramInfo(program, CL_PROGRAM_SOURCE, length, source.data(), nullptr);
+  const bool victim = source.find("void " + victim_name()) != std::string::npos;
+  const bool fifth = options != nullptr && std::strstr(options, "-DV=5") != nullptr;
+  if (fires("compiler_crashes", victim) || fires("compiler_crashes_on_5", fifth)) crash();
+  if (fires("compiler_hangs", victim) || fires("compiler_hangs_on_5", fifth)) hang();
+  if (fires("compiler_fails", victim)) options = "-DWIDTH=nonsense";
+  if (is("watch_compilers") && victim) {
+    std::filesystem::create_directory(own_mark().parent_path());
+    std::ofstream(own_mark()).flush();
+  }
+  return next().clBuildProgram(program, count, devices, options, notify, data);
+}
+
+/// PoCL compiles until the end of a program's first launch, which is its check and no sample.
+cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset, const size_t* global,
+               const size_t* local, cl_uint count, const cl_event* after, cl_event* event) {
+  const cl_int error = enqueue_behind(queue, kernel, dimensions, offset, global, local, count, after, event);
+  if (!is("watch_compilers") || !is_victim(kernel)) return error;
+  if (std::filesystem::exists(own_mark())) {
+    next().clFinish(queue);
+    std::filesystem::remove(own_mark());
+    return error;
+  }
+  for (const auto& mark : std::filesystem::directory_iterator(own_mark().parent_path())) {
+    std::string id, name, state;
+    std::ifstream("/proc" / mark.path().filename() / "stat") >> id >> name >> state;
+    fires("watch_compilers", state == "T");
+    fires("compiler_ran_in_a_sample", state == "R" || state == "S");
+  }
+  return error;
+}
+
+}  // namespace
+
+void install_compiler_faults(cl_icd_dispatch& table) {
+  table.clBuildProgram = build;
+  enqueue_behind = std::exchange(table.clEnqueueNDRangeKernel, enqueue);
+}
+
+}  // namespace faults
