@@ -176,8 +176,11 @@ void process::send(std::string_view line) const { send_line(socket_, line); }
 
 void process::pause() const {
   ::kill(-id_, SIGSTOP);
-  siginfo_t ignored{};
-  while (waitid(P_PID, static_cast<id_t>(id_), &ignored, WSTOPPED | WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+  // A thread that is in vfork never reports its stop, since its child has stopped too.
+  siginfo_t state{};
+  for (const auto start = host_clock::now(); since(start) < seconds(0.02); usleep(50)) {
+    if (waitid(P_PID, static_cast<id_t>(id_), &state, WSTOPPED | WEXITED | WNOWAIT | WNOHANG) < 0 || state.si_pid != 0)
+      return;
   }
 }
 
