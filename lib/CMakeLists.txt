@@ -37,6 +37,17 @@ set(hot spec/formula spec/functions spec/types verify/compare verify/fill verify
 list(TRANSFORM hot REPLACE "(.+)" "clgauge/\\1.cpp")
 set_source_files_properties(${hot} PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math;-fno-math-errno")
 
+add_subdirectory(interpose)
+set(interposed ${CMAKE_CURRENT_BINARY_DIR}/interpose/libclgauge_interpose.so)
+set_target_properties(clgauge_interpose PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}/interpose>)
+add_library(clgauge_interposed OBJECT interposed_library.cpp)
+add_dependencies(clgauge_interposed clgauge_interpose)
+target_compile_features(clgauge_interposed PRIVATE cxx_std_20)
+target_include_directories(clgauge_interposed PRIVATE .)
+target_compile_definitions(clgauge_interposed PRIVATE CLGAUGE_INTERPOSE_FILE="${interposed}")
+set_source_files_properties(interposed_library.cpp PROPERTIES OBJECT_DEPENDS ${interposed})
+target_sources(clgauge_core PRIVATE $<TARGET_OBJECTS:clgauge_interposed>)
+
 include(CheckCXXSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES PkgConfig::clgauge_xxhash)
 check_cxx_symbol_exists(XXH3_128bits_dispatch xxh_x86dispatch.h CLGAUGE_XXHASH_DISPATCH)

@@ -14,6 +14,9 @@ exit_code history_command(const options& given);
 exit_code devices_command(const options& given);
 exit_code list_command(const options& given);
 exit_code init_command(const options& given);
+/// These two end as the application did, if that did not end well.
+exit_code profile_command(const options& given);
+exit_code capture_command(const options& given);
 /// Becomes the Python script that the first argument names.
 exit_code script_command(const options& given);
 

@@ -24,8 +24,8 @@ exit_code init_command(const options& given) {
   try {
     const auto written =
         create_file(target, open_target(how, device, std::move(found.finder))->kernel_template(target)).string();
-    return print(printable(fmt::format(
-                     "Wrote {0}. Give each output its `expect` there, and run: clgauge --kernel '{0}'", written)) +
+    return print(printable(fmt::format("Wrote {0}. Give each output its `expect` there, and run: clgauge --kernel {1}",
+                                       written, shell_word(written))) +
                  "\n");
   } catch (const input_error&) {
     throw;

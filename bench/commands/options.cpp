@@ -80,7 +80,7 @@ void add_row_options(CLI::App& command, options& parsed, raw_options& raw) {
   repeatable(command.add_option("--sizes", raw.sizes, "Elements, such as 1K,10000,16M (K = 1024)"))
       ->delimiter(',')
       ->type_name("LIST");
-  repeatable(command.add_option("-k,--kernel", raw.kernels, "A kernel file, in place of the built-in rows; repeatable"))
+  repeatable(command.add_option("-k,--kernel", raw.kernels, "Kernel files, in place of the built-in rows"))
       ->type_name("FILE.toml");
   add_choice(command, "--cache", parsed.catalog.cold, {{"warm", false}, {"cold", true}},
              "cold flushes the caches before each sample");
@@ -168,6 +168,39 @@ void add_device_commands(CLI::App& app, options& parsed, raw_options& raw) {
   init->add_option("--options", parsed.build_options, "Build options that it needs, such as \"-DTILE=16\"");
   init->add_option("-o,--out", raw.out, "Where to write (beside the source); never over an existing file")
       ->type_name("FILE.toml");
+}
+
+void add_application_commands(CLI::App& app, options& parsed, raw_options& raw) {
+  auto* profile = add_command(
+      app, command::profile, "profile", "Run a program, and show where its device time goes",
+      {"clgauge profile -- python3 train.py", "clgauge profile --trace trace.json -- ./solver input"}, parsed, raw);
+  auto* capture =
+      add_command(app, command::capture, "capture", "Run a program, and write its launches as kernel files",
+                  {"clgauge capture --out kernels/ -- ./solver input", "clgauge --kernel kernels/*.toml"}, parsed, raw);
+  profile->add_option("-o,--out", raw.out, "Also write the profile as JSON")->type_name("FILE.json");
+  profile->add_option("--trace", parsed.trace, "Write a timeline that Perfetto opens")->type_name("FILE.json");
+  capture->add_option("-o,--out", raw.out, "A new or empty directory")->required()->type_name("DIR");
+  capture->add_option("-f,--filter", parsed.filter, "Only the kernels whose names match; after a leading -, the others")
+      ->type_name("REGEX");
+  capture
+      ->add_option_function<std::string>(
+          "--data-limit", [&parsed](const std::string& text) { parsed.data_limit = parse_size(text); },
+          "The most bytes of data to store (4G)")
+      ->type_name("BYTES");
+}
+
+/// Takes the words after -- out of `arguments`, where the command is one that runs them.
+std::vector<std::string> take_application(std::vector<std::string>& arguments) {
+  if (arguments.empty() || (arguments[0] != "profile" && arguments[0] != "capture")) return {};
+  const auto mark = std::ranges::find(arguments, "--");
+  if (arguments.end() - mark > 1) {
+    std::vector words(mark + 1, arguments.end());
+    arguments.erase(mark, arguments.end());
+    return words;
+  }
+  if (std::ranges::count(arguments, "--help") + std::ranges::count(arguments, "-h") > 0) return {};
+  throw input_error(fmt::format("{0} needs a program after --, as in: clgauge {0} {1}-- ./solver input", arguments[0],
+                                arguments[0] == "capture" ? "--out kernels/ " : ""));
 }
 
 void add_gate_commands(CLI::App& app, options& parsed, raw_options& raw) {
@@ -285,12 +318,14 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
              "interrupted.");
 
   add_device_commands(app, parsed, raw);
+  add_application_commands(app, parsed, raw);
   add_gate_commands(app, parsed, raw);
   // A script reads its own arguments, --help among them.
   app.add_subcommand("tabulate", "Show result files side by side")->prefix_command();
   app.add_subcommand("report", "Write one self-contained HTML page, with plots, from result files")->prefix_command();
 
   arguments.erase(arguments.begin());
+  parsed.application = take_application(arguments);
   const auto first = arguments.empty() ? "" : arguments.front();
   std::vector<std::string> commands;
   for (const auto* each : app.get_subcommands({})) {

@@ -13,7 +13,7 @@
 
 namespace clgauge::cli {
 
-enum class command { run, devices, list, check, init, ab, compare, history, script };
+enum class command { run, devices, list, check, init, profile, capture, ab, compare, history, script };
 
 enum class run_format { console, json, csv };
 enum class report_format { text, markdown, json, junit };
@@ -64,6 +64,10 @@ struct options {
   std::vector<std::filesystem::path> sources;
   std::vector<std::string> entries;
   std::string build_options;
+
+  std::vector<std::string> application;  ///< the words after --
+  std::filesystem::path trace;
+  std::size_t data_limit = std::size_t{4} << 30U;
 };
 
 /// Nothing if it has printed the help or the version. Throws input_error.

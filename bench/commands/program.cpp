@@ -6,7 +6,7 @@
 
 #include "clgauge/base/text.hpp"
 #include "clgauge/main.hpp"
-#include "clgauge/platform/process.hpp"
+#include "clgauge/platform/application.hpp"
 #include "commands/commands.hpp"
 #include "workers/worker.hpp"
 
@@ -17,7 +17,10 @@ static_assert(std::endian::native == std::endian::little, "arrays, files and poi
 
 cli::exit_code dispatch(const cli::options& given) {
   using cli::command;
-  if (std::getenv(worker_variable) != nullptr) cli::serve(given);
+  const bool worker = std::getenv(worker_variable) != nullptr;
+  // Another program is to inherit the signals as they are.
+  if (worker || (given.application.empty() && given.what != command::script)) ignore_failed_writes();
+  if (worker) cli::serve(given);
   switch (given.what) {
     case command::devices:
       return cli::devices_command(given);
@@ -27,6 +30,10 @@ cli::exit_code dispatch(const cli::options& given) {
       return cli::check_command(given);
     case command::init:
       return cli::init_command(given);
+    case command::profile:
+      return cli::profile_command(given);
+    case command::capture:
+      return cli::capture_command(given);
     case command::ab:
       return cli::ab_command(given);
     case command::compare:
@@ -50,6 +57,9 @@ cli::exit_code carry_out(std::vector<std::string> arguments, std::vector<custom_
     return dispatch(*given);
   } catch (const interrupted&) {
     return cli::exit_code::interrupted;
+  } catch (const not_started& error) {
+    spdlog::error("{}", printable(error.what()));
+    return static_cast<cli::exit_code>(error.code);
   } catch (const std::exception& error) {
     spdlog::error("{}", printable(error.what(), "\n\t"));
     return cli::exit_code::unable;
@@ -62,9 +72,6 @@ int main(int argc, char** argv, std::vector<custom_workload> workloads) {
   spdlog::set_default_logger(
       std::make_shared<spdlog::logger>("clgauge", std::make_shared<spdlog::sinks::stderr_sink_mt>()));
   spdlog::set_pattern("clgauge: %l: %v");
-  // A closed pipe or a limit on file size must come back as an error, not end a run that has results to save.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   return static_cast<int>(carry_out({argv, argv + argc}, std::move(workloads)));
 }
 

@@ -6,7 +6,13 @@
 #include <cstdio>
 #include <cstring>
 
+#include "clgauge/platform/application.hpp"
+
 namespace clgauge::cli {
+
+exit_code ending_like(int status, bool saved) {
+  return status == 0 && !saved ? exit_code::unable : static_cast<exit_code>(end_like(status));
+}
 
 exit_code print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)

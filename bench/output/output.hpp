@@ -13,6 +13,10 @@ enum class exit_code {
   interrupted = 130
 };
 
+/// What a command gives back that has run an application, whose end waitpid told as `status`. A signal ends this
+/// process too.
+exit_code ending_like(int status, bool saved);
+
 /// Writes to standard output. `unable` if that failed.
 exit_code print(std::string_view text);
 

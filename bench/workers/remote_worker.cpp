@@ -1,6 +1,7 @@
 #include "workers/remote_worker.hpp"
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/capture/captured_launch.hpp"
 #include "clgauge/platform/files.hpp"
 #include "clgauge/platform/host.hpp"
 #include "workers/protocol.hpp"
@@ -102,6 +103,10 @@ std::string remote_worker::kernel_template(const std::filesystem::path& target) 
 }
 
 device_traits remote_worker::probe_device() { return call({{"op", "probe_device"}}).get<device_traits>(); }
+
+replay_outcome remote_worker::replay(const captured_launch& launch, const std::filesystem::path& draft) {
+  return call({{"op", "replay"}, {"launch", launch}, {"draft", draft.string()}}).get<replay_outcome>();
+}
 
 void remote_worker::begin(const std::string& catalog, const device_traits& traits, const findings& found) {
   call(begin_request(catalog, traits, found));

@@ -13,6 +13,11 @@
 #include "workers/findings.hpp"
 #include "workers/scheduled_row.hpp"
 
+namespace clgauge {
+struct captured_launch;
+struct replay_outcome;
+}  // namespace clgauge
+
 namespace clgauge::cli {
 
 /// How to start a worker: this program again, with the same arguments.
@@ -56,6 +61,7 @@ class remote_worker {
   void open(const device_info& device);
   std::string kernel_template(const std::filesystem::path& target);
   device_traits probe_device();
+  replay_outcome replay(const captured_launch& launch, const std::filesystem::path& draft);
   /// Gets ready for rows, with what earlier workers found.
   void begin(const std::string& catalog, const device_traits& traits, const findings& found);
   /// Adds to `found`.

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/capture/replay.hpp"
 #include "clgauge/device/discovery.hpp"
 #include "clgauge/device/registry.hpp"
 #include "clgauge/measure/device_probe.hpp"
@@ -39,6 +40,9 @@ class server {
       return kernel_template(bench_.value(), given_.sources, given_.entries, given_.build_options,
                              request.at("target").get<std::string>());
     if (op == "probe_device") return probe_device(bench_.value(), loop_);
+    if (op == "replay")
+      return replay(bench_.value(), request.at("launch").get<captured_launch>(),
+                    request.at("draft").get<std::string>());
     if (op == "begin") return begin(request);
     if (op == "compile") return compile(named(request.at("name")), request.at("variant").get<variant>());
     const auto wanted = request.at("row").get<row_request>();

@@ -52,7 +52,7 @@ def _add(path: Path, inputs: Inputs) -> None:
         inputs.changes = [*(inputs.changes or []), *read_changes(document)]
     elif "clgauge" in document.get("context", {}):
         inputs.runs.append(read_run(path, document))
-    else:
+    elif "clgauge_profile" not in document:
         inputs.runs.append(read_unchecked_run(path, document))
 
 

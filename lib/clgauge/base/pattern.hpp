@@ -16,13 +16,12 @@ class row_filter {
   explicit row_filter(const std::string& text)
       : unwanted_(text.starts_with('-')), pattern_(row_pattern(text == "all" ? "" : text.substr(unwanted_ ? 1 : 0))) {}
 
+  [[nodiscard]] bool passes(const std::string& name) const { return std::regex_search(name, pattern_) != unwanted_; }
+
   /// Removes the rows that do not pass. `name_of` gives a row's name.
   template <typename Rows, typename Name>
   void apply(Rows& rows, Name name_of) const {
-    std::erase_if(rows, [&](const auto& row) {
-      const std::string name = std::invoke(name_of, row);
-      return std::regex_search(name, pattern_) == unwanted_;
-    });
+    std::erase_if(rows, [&](const auto& row) { return !passes(std::invoke(name_of, row)); });
   }
 
  private:

@@ -4,12 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/hex.hpp>
 #include <cctype>
 #include <charconv>
 #include <cmath>
 #include <iomanip>
 #include <numeric>
 #include <regex>
+#include <span>
 #include <sstream>
 #include <utility>
 
@@ -123,6 +125,25 @@ std::string in_quotes(std::string_view text) {
   std::ostringstream out;
   out << std::quoted(printable(text));
   return out.str();
+}
+
+std::string shell_word(const std::string& text) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-./").find(c) != std::string::npos;
+  };
+  return std::ranges::all_of(text, plain) ? text : fmt::format("'{}'", replaced(text, "'", "'\\''"));
+}
+
+std::string to_hex(std::string_view bytes) { return boost::algorithm::hex_lower(std::string(bytes)); }
+
+std::optional<std::vector<std::byte>> from_hex(std::string_view digits) {
+  try {
+    const auto text = boost::algorithm::unhex(std::string(digits));
+    const auto bytes = std::as_bytes(std::span(text));
+    return std::vector(bytes.begin(), bytes.end());
+  } catch (const boost::algorithm::hex_decode_error&) {
+    return std::nullopt;
+  }
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& known) {

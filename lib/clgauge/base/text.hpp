@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,14 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string printable(std::string_view text, std::string_view keep = "");
 /// The printable text as a string literal of C or TOML.
 std::string in_quotes(std::string_view text);
+
+/// The text as one word of a shell's command.
+std::string shell_word(const std::string& text);
+
+/// Two digits for each byte.
+std::string to_hex(std::string_view bytes);
+/// Nothing if it is not such a text.
+std::optional<std::vector<std::byte>> from_hex(std::string_view digits);
 
 /// "; did you mean 'x'?" if one of `known` is close to `word`, and otherwise the list of them.
 std::string suggestion(std::string_view word, const std::vector<std::string>& known);

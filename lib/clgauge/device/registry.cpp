@@ -14,30 +14,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable(const char* name, const std::string& otherwise) {
-  const char* value = std::getenv(name);
+std::string variable(const variable_lookup& lookup, const char* name, const std::string& otherwise) {
+  const char* value = lookup(name);
   return value != nullptr && *value != '\0' ? value : otherwise;
 }
 
-std::string default_vendors() { return variable("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors"); }
+std::string default_vendors(const variable_lookup& lookup) {
+  return variable(lookup, "OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+}
 
 }  // namespace
 
-std::string vendors_location() { return variable("OCL_ICD_VENDORS", default_vendors()); }
+std::string vendors_location(const variable_lookup& lookup) {
+  return variable(lookup, "OCL_ICD_VENDORS", default_vendors(lookup));
+}
 
-std::vector<registered_driver> registered_drivers() {
+std::vector<registered_driver> registered_drivers(const variable_lookup& lookup) {
   std::vector<registered_driver> drivers;
-  for (const auto& library : split(variable("OCL_ICD_FILENAMES", ""), ':'))
+  for (const auto& library : split(variable(lookup, "OCL_ICD_FILENAMES", ""), ':'))
     drivers.push_back({"OCL_ICD_FILENAMES", library});
 
-  const fs::path location = vendors_location();
+  const fs::path location = vendors_location(lookup);
   std::error_code ignored;
   std::vector<fs::path> entries;
   if (fs::is_directory(location, ignored)) {
     entries.assign(fs::directory_iterator(location, ignored), {});
     std::ranges::sort(entries);
   } else if (location.extension() == ".icd") {
-    const auto among_vendors = default_vendors() / location;
+    const auto among_vendors = default_vendors(lookup) / location;
     entries = {fs::exists(among_vendors, ignored) ? among_vendors : location};
   } else if (location.filename().string().find(".so") != std::string::npos) {
     drivers.push_back({"OCL_ICD_VENDORS", location});

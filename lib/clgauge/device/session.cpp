@@ -7,7 +7,6 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
-#include "clgauge/device/build_log.hpp"
 #include "clgauge/device/region.hpp"
 #include "clgauge/device/signature.hpp"
 #include "clgauge/platform/host.hpp"
@@ -54,15 +53,7 @@ compute::program session::program(const std::string& source, const std::string& 
   const auto key = program_key(source, options);
   if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
   const auto start = host_clock::now();
-  auto program = compute::program::create_with_source(source, context_);
-  auto all_options = "-cl-kernel-arg-info " + options;
-  if (info_.nvidia_capability > 0) all_options += fmt::format(" -DCLGAUGE_NVIDIA={}", info_.nvidia_capability);
-  try {
-    program.build(all_options);
-  } catch (const compute::opencl_error& error) {
-    throw build_error(
-        fmt::format("the build failed ({}):\n{}", error.what(), relocate(trimmed(program.build_log()), source)));
-  }
+  auto program = build_program(context_, info_, source, options);
   build_time_ += since(start);
   // Oclgrind cannot run all that its optimiser makes, and then builds a program whose kernels cannot be created.
   if (!guard_zones_ && !can_create_kernels(program)) {

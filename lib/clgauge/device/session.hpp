@@ -16,14 +16,9 @@
 #include "clgauge/base/memo.hpp"
 #include "clgauge/base/time.hpp"
 #include "clgauge/device/checksum.hpp"
-#include "clgauge/device/discovery.hpp"
+#include "clgauge/device/program_build.hpp"
 
 namespace clgauge {
-
-/// The message holds the compiler's log.
-struct build_error : std::runtime_error {
-  using runtime_error::runtime_error;
-};
 
 class session {
  public:

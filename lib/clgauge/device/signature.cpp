@@ -33,6 +33,11 @@ compute::kernel find_kernel(const compute::program& program, const std::string& 
   return {program, entry};
 }
 
+bool has_signature(const compute::kernel& kernel) {
+  std::size_t size = 0;
+  return kernel.arity() == 0 || clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_TYPE_NAME, 0, nullptr, &size) == CL_SUCCESS;
+}
+
 std::vector<kernel_parameter> parameters_of(const compute::kernel& kernel) {
   std::vector<kernel_parameter> parameters(kernel.arity());
   for (std::size_t at = 0; at < parameters.size(); ++at) {

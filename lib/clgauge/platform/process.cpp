@@ -23,11 +23,6 @@
 namespace clgauge {
 namespace {
 
-int checked(int result, const char* call) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), call);
-  return result;
-}
-
 std::vector<char*> pointers_to(std::vector<std::string>& command) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
@@ -53,6 +48,7 @@ std::string ending_of(int state) {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   std::signal(SIGTTOU, SIG_IGN);
+  std::signal(SIGPIPE, SIG_DFL);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   dup2(socket, worker_socket);
   fcntl(worker_socket, F_SETFD, 0);
@@ -72,6 +68,16 @@ std::string ending_of(int state) {
 
 }  // namespace
 
+int checked(int result, const char* call) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), call);
+  return result;
+}
+
+void ignore_failed_writes() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
 std::string own_executable() { return fmt::format("/proc/{}/exe", getpid()); }
 
 const std::string& own_build() {
@@ -89,7 +95,6 @@ void attach_to_parent(const char* name) {
 }
 
 void execute(std::vector<std::string> command) {
-  std::signal(SIGPIPE, SIG_DFL);
   const auto words = pointers_to(command);
   execvp(words[0], words.data());
 }

@@ -84,6 +84,12 @@ class process {
   std::string received_;
 };
 
+/// The result of a system call. Throws std::system_error if it is negative.
+int checked(int result, const char* call);
+
+/// A closed pipe or a limit on file size then comes back as an error, and does not end a run that has results to save.
+void ignore_failed_writes();
+
 /// A path that names the running program even if its file is rebuilt meanwhile, and still does so behind a wrapper.
 std::string own_executable();
 /// A fingerprint of that program.

@@ -246,7 +246,9 @@ std::optional<run_result> from_json_text(std::string text, const std::string& or
   try {
     make_parsable(text);
     auto document = json::parse(text);
-    if (document.contains("clgauge_verdicts") || document.contains("clgauge_changes")) return std::nullopt;
+    if (document.contains("clgauge_verdicts") || document.contains("clgauge_changes") ||
+        document.contains("clgauge_profile"))
+      return std::nullopt;
     const bool own = document.contains("context") && document["context"].contains("clgauge");
     return own ? read_run(document) : read_unchecked_run(document);
   } catch (const json::parse_error& error) {

@@ -14,8 +14,8 @@ using json = nlohmann::ordered_json;
 inline constexpr int result_format = 1;
 
 std::string to_json_text(const run_result& run, const result_layout& layout = {});
-/// Nothing for the report of a gate or a history. Throws input_error, beginning with `origin`, for anything else but a
-/// whole result file, of clgauge or of Google Benchmark.
+/// Nothing for the report of a gate, a history or a profile. Throws input_error, beginning with `origin`, for anything
+/// else but a whole result file, of clgauge or of Google Benchmark.
 std::optional<run_result> from_json_text(std::string text, const std::string& origin);
 
 /// Strict JSON, whatever bytes a driver put into its names.

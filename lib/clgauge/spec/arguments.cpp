@@ -21,6 +21,9 @@ void read_type(const toml_value& value, const reading& state, argument& made) {
     value.fail("write an image with its pixels and its width, such as: type = \"float4[n * n]\", width = \"n\"");
   if (const auto type = parse_type(name)) {
     made.type = *type;
+  } else if (name == "void" && bracket != std::string::npos) {
+    made.type = {scalar_type::u8};
+    made.typed = typing::loose;
   } else if (text == "sampler_t" || text == "sampler") {
     made.kind = argument_kind::sampler;
   } else if (mentions_type(state.file.source + '\n' + replaced(state.file.options, "-D", " "), name)) {

@@ -12,7 +12,9 @@
 #include "clgauge/base/digest.hpp"
 #include "clgauge/base/embedded.hpp"
 #include "clgauge/base/error.hpp"
+#include "clgauge/base/program_forms.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
 #include "clgauge/spec/arguments.hpp"
 #include "clgauge/spec/array_file.hpp"
 #include "clgauge/spec/expectations.hpp"
@@ -23,6 +25,7 @@ namespace {
 
 constexpr std::size_t max_list = 1000;
 constexpr std::size_t max_arguments = 256;
+constexpr std::size_t max_binary = 256 * mebi;
 
 /// `read` applied to each item of the list under `key`, if there is one.
 template <typename Read>
@@ -102,6 +105,7 @@ tuning_space read_tuning(const toml_value& top, const kernel_file& file) {
       entry.fail("options or [define] sets this macro too, so every variant would be the same; remove it there");
     }
     if (entry.key() != "local") {
+      if (top.find("binary")) entry.fail("no macro can change a binary; only local can be tuned");
       space.macros.emplace_back(read_name(entry), read_macro_values(entry, file));
       continue;
     }
@@ -133,13 +137,42 @@ recipe read_recipe(const toml_value& table, reading& state) {
           optional_flag(table, "largest_local"), arguments};
 }
 
+/// Adds their directories to those in which the file's sources find their headers.
+std::string read_options(const toml_value& table, reading& state) {
+  const auto options = table.find("options");
+  if (!options) return {};
+  auto text = state.with_choices(fmt::format("{}", fmt::join(read_list(table, "options", &toml_value::text), " ")));
+  const auto directories = resolve_include_options(text, options->home());
+  auto& known = state.file.include_directories;
+  known.insert(known.begin(), directories.begin(), directories.end());
+  return " " + text;
+}
+
+void read_binary(const toml_value& top, kernel_file& file) {
+  refuse_keys(top, {"source", "options", "define", "link"}, "a binary is built already");
+  const auto table = top.at("binary", "");
+  table.allow_only({"file", "device"});
+  const auto& path = file.files.emplace_back(table.at("file", "\"kernel.bin\"").file().path);
+  file.source = fmt::format("{}{}\n{}", start_of_binary, printable(table.at("device", "\"NVIDIA H200\"").text()),
+                            read_file(path, max_binary));
+}
+
+std::string read_linked_units(const toml_value& top, reading& state) {
+  const auto units = read_list(top, "link", [&](const toml_value& unit) {
+    unit.allow_only({"source", "options"});
+    const auto shared = state.file.include_directories;
+    const auto options = printable(read_options(unit, state));
+    const auto source = state.read_source(unit.at("source", "\"library.cl\""));
+    state.file.include_directories = shared;
+    return fmt::format("{}{}{}\n", source, end_of_unit, options);
+  });
+  return fmt::format("{}", fmt::join(units, ""));
+}
+
 void read_program(const toml_value& top, reading& state) {
   auto& file = state.file;
-  if (const auto options = top.find("options")) {
-    auto text = state.with_choices(fmt::format("{}", fmt::join(read_list(top, "options", &toml_value::text), " ")));
-    file.include_directories = resolve_include_options(text, options->home());
-    file.options = " " + text;
-  }
+  if (top.find("binary")) return read_binary(top, file);
+  file.options = read_options(top, state);
   file.source = state.read_source(top.at("source", "\"saxpy.cl\""));
   for (const auto& macro : entries_under(top, "define")) {
     const auto text = macro.is_list() ? state.chosen.at(macro.key()) : macro.text_or_number();
@@ -153,6 +186,7 @@ void read_program(const toml_value& top, reading& state) {
     if (!(macro.is_list() ? macro.items()[0] : macro).is_text())
       file.parameters.emplace_back(read_name(macro), expression(text, macro.origin()));
   }
+  file.source.insert(0, read_linked_units(top, state));
 }
 
 /// The tables of either form, in the order of the arguments.
@@ -222,7 +256,7 @@ kernel_file read_kernel(const toml_value& top, std::string name, std::map<std::s
   top.allow_only({"source", "entry",  "extends", "options", "requires", "sizes",    "pipeline_sizes", "global",
                   "local",  "offset", "flops",   "ops",     "bytes",    "accesses", "constraints",    "worth_trying",
                   "params", "define", "tune",    "start",   "arg",      "buffers",  "launch",         "data",
-                  "recipe", "peak",   "size",    "grow",    "cold"});
+                  "recipe", "peak",   "size",    "grow",    "cold",     "link",     "binary"});
   reading state{.file = {std::move(name)}, .chosen = std::move(chosen)};
   auto& file = state.file;
   read_program(top, state);

@@ -33,6 +33,10 @@ launch_argument read_passed(const toml_value& item, const reading& state) {
     passed.own.count = expression(inside, item.origin());
   } else if (text == "NULL") {
     passed.own.kind = argument_kind::global;
+  } else if (text.starts_with("hex:")) {
+    passed.own.value_bytes = from_hex(text.substr(4)).value_or(std::vector<std::byte>{});
+    if (passed.own.value_bytes.empty())
+      item.fail("after hex: come two hexadecimal digits for each byte, the first byte first");
   } else if (std::ranges::count(known, name, &argument::name) > 0 ||
              (bracket != std::string::npos && is_identifier(name))) {
     passed.named = state.find_argument(name, item);

@@ -83,16 +83,10 @@ class includer {
     }
     // A file that a C++ program includes as a raw string.
     if (trimmed(line) == "R\"(" || trimmed(line) == ")\"") return true;
-    const auto argument = directive_argument(line, "include");
-    const bool quoted = argument.starts_with('"');
-    if (!quoted && !argument.starts_with('<')) return false;
-    const auto name = argument.substr(1, argument.find(quoted ? '"' : '>', 1) - 1);
-    std::vector<source_path> places;
-    if (quoted) places.push_back(file.sibling(name));
-    for (const auto& directory : directories_) places.push_back(source_path{directory / ""}.sibling(name));
-    const auto header = std::ranges::find_if(places, &source_path::exists);
+    const auto include = include_in(line);
+    const auto header = include ? include->find(file, directories_) : std::nullopt;
     // The compiler may have it among its own, and otherwise reports it.
-    if (header == places.end()) return false;
+    if (!header) return false;
     append(*header);
     return true;
   }
@@ -124,6 +118,23 @@ std::string source_path::text() const {
   if (text.find('\0') != std::string::npos)
     throw input_error(fmt::format("{}: this is not UTF-8 text; save it as UTF-8", path.string()));
   return text;
+}
+
+std::optional<source_path> include_line::find(const source_path& home,
+                                              const std::vector<std::filesystem::path>& directories) const {
+  std::vector<source_path> places;
+  if (quoted) places.push_back(home.sibling(name));
+  for (const auto& directory : directories) places.push_back(source_path{directory / ""}.sibling(name));
+  const auto header = std::ranges::find_if(places, &source_path::exists);
+  return header != places.end() ? std::optional(*header) : std::nullopt;
+}
+
+std::optional<include_line> include_in(const std::string& line) {
+  const auto argument = directive_argument(line, "include");
+  const bool quoted = argument.starts_with('"');
+  if (!quoted && !argument.starts_with('<')) return std::nullopt;
+  const auto end = std::min(argument.find(quoted ? '"' : '>', 1), argument.size());
+  return include_line{argument.substr(1, end - 1), quoted, argument.substr(std::min(end + 1, argument.size()))};
 }
 
 std::vector<std::filesystem::path> resolve_include_options(std::string& options, const source_path& home) {

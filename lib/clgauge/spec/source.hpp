@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,19 @@ struct source_path {
   /// The contents, without a byte-order mark. Throws input_error.
   [[nodiscard]] std::string text() const;
 };
+
+/// An #include that spells out its header.
+struct include_line {
+  std::string name;
+  bool quoted = false;
+  std::string rest;  ///< of the line
+
+  /// Beside `home` if it is quoted, and otherwise or else in one of `directories`.
+  [[nodiscard]] std::optional<source_path> find(const source_path& home,
+                                                const std::vector<std::filesystem::path>& directories) const;
+};
+
+std::optional<include_line> include_in(const std::string& line);
 
 /// Takes each -I out of `options`, and returns those directories as `home` means them. One that a compiler can be told
 /// is put back in full, for an #include of a macro.

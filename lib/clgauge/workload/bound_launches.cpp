@@ -31,7 +31,9 @@ bound_launches::bound_launches(workbench& bench, const kernel_file& file, const 
     // Each launch has a kernel object of its own, so that no argument is set while the clock runs.
     const auto kernel = signatures.contains(entry) ? compute::kernel(program, entry)
                                                    : find_kernel(program, entry, planned.step->origin);
-    if (!signatures.contains(entry)) signatures[entry] = parameters_of(kernel);
+    if (!signatures.contains(entry))
+      signatures[entry] =
+          has_signature(kernel) ? parameters_of(kernel) : assumed_parameters(plan, planned, kernel.arity());
     add_launch(bench, file, plan, planned, kernel, signatures[entry]);
   }
   for (std::size_t at = 0; at < plan.arguments.size(); ++at) {

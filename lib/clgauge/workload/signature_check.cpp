@@ -48,21 +48,43 @@ bool fits_space(const argument& declared, const kernel_parameter& parameter, boo
          (parameter.space == "global" || parameter.space == "constant");
 }
 
-cl_image_format format_of(const argument& image) {
+}  // namespace
+
+const std::map<std::string, cl_channel_order>& channel_orders() {
   static const std::map<std::string, cl_channel_order> orders{
       {"R", CL_R},      {"A", CL_A},   {"INTENSITY", CL_INTENSITY}, {"LUMINANCE", CL_LUMINANCE},
       {"RG", CL_RG},    {"RA", CL_RA}, {"RGBA", CL_RGBA},           {"BGRA", CL_BGRA},
       {"ARGB", CL_ARGB}};
+  return orders;
+}
+
+cl_image_format format_of(const argument& image) {
   // In the order of scalar_type.
   constexpr std::array<cl_channel_type, 4> normalized{CL_SNORM_INT8, CL_UNORM_INT8, CL_SNORM_INT16, CL_UNORM_INT16};
   constexpr std::array<cl_channel_type, 10> plain{
       CL_SIGNED_INT8, CL_UNSIGNED_INT8, CL_SIGNED_INT16, CL_UNSIGNED_INT16, CL_SIGNED_INT32, CL_UNSIGNED_INT32, 0, 0,
       CL_HALF_FLOAT,  CL_FLOAT};
   const auto type = static_cast<std::size_t>(image.type.scalar);
-  return {orders.at(image.image.channels), image.image.normalized ? normalized.at(type) : plain.at(type)};
+  return {channel_orders().at(image.image.channels), image.image.normalized ? normalized.at(type) : plain.at(type)};
 }
 
-}  // namespace
+std::vector<kernel_parameter> assumed_parameters(const launch_plan& plan, const planned_launch& launch,
+                                                 std::size_t count) {
+  std::vector<kernel_parameter> parameters(count);
+  for (std::size_t at = 0; at < std::min(count, launch.arguments.size()); ++at) {
+    const auto& passed = launch.arguments[at];
+    const auto& declared = *passed.declared;
+    auto& own = parameters[at] = {declared.name, "", space_of(declared), !declared.is_written()};
+    if (declared.kind == argument_kind::value && declared.name.starts_with("CLK_")) own.space = "sampler";
+    if (const auto grid = passed.buffer ? plan.arguments[*passed.buffer].grid : std::nullopt) {
+      const bool deep = grid->extent[2] > 1 && !grid->layered;
+      own.type = grid->layered ? "image2d_array_t" : (deep ? "image3d_t" : "image2d_t");
+      own.image_type =
+          grid->layered ? CL_MEM_OBJECT_IMAGE2D_ARRAY : (deep ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D);
+    }
+  }
+  return parameters;
+}
 
 signature_check::signature_check(workbench& bench, const kernel_file& file, std::size_t n, const planned_launch& launch,
                                  const std::vector<kernel_parameter>& parameters)
@@ -117,16 +139,13 @@ record signature_check::layout(const std::string& type, std::size_t at) const {
 }
 
 std::size_t signature_check::parameter_size(std::size_t at) const {
-  const auto& type = parameters_[at].type;
-  const auto known = parse_type(type);
-  return known ? record::of(*known).size
-               : (type == "void" ? 1 : size_on_device(bench_, program_of(file_, bench_.facts, n_), type));
+  return size_on_device(bench_, program_of(file_, bench_.facts, n_), parameters_[at].type);
 }
 
 void signature_check::require_size(std::size_t at, std::size_t bytes) const {
-  const auto wanted = parameter_size(at);
-  if (bytes == wanted) return;
   const auto& type = parameters_[at].type;
+  const auto wanted = parameter_size(at);
+  if (bytes == wanted || !program_of(file_, bench_.facts, n_).knows(type)) return;
   const bool pointer = parameters_[at].is_pointer();
   refuse(at, fmt::format("has {}{} bytes", pointer ? "elements of " : "", bytes),
          fmt::format("is {} of {} bytes{}", describe(parameters_[at].space, type), wanted,

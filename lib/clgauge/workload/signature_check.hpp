@@ -8,6 +8,14 @@
 
 namespace clgauge {
 
+/// By the names of kernel files.
+const std::map<std::string, cl_channel_order>& channel_orders();
+cl_image_format format_of(const argument& image);
+
+/// For a kernel without a signature: parameters of unknown types, which take what the launch gives them.
+std::vector<kernel_parameter> assumed_parameters(const launch_plan& plan, const planned_launch& launch,
+                                                 std::size_t count);
+
 /// Every member throws input_error, naming the argument.
 class signature_check {
  public:

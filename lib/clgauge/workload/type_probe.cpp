@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/base/program_forms.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/spec/combinations.hpp"
 #include "clgauge/spec/declarations.hpp"
@@ -110,6 +111,10 @@ std::string key_of(const program_text& program, const std::string& type) {
 
 }  // namespace
 
+bool program_text::knows(const std::string& type) const {
+  return parse_type(type) || (type != "void" && !type.empty() && !source.starts_with(start_of_binary));
+}
+
 program_text program_of(const kernel_file& file, const device_facts& device, std::size_t n) {
   return {file.source, macro_options(plain_variant(file, device, n)) + file.options};
 }
@@ -117,6 +122,7 @@ program_text program_of(const kernel_file& file, const device_facts& device, std
 std::shared_ptr<const record> layout_of(workbench& bench, const program_text& program, const std::string& type,
                                         const std::string& origin) {
   const auto find = [&] {
+    if (!program.knows(type)) throw input_error("nothing tells its layout; give its bytes, as in \"hex:2a000000\"");
     bench.device.program(program.source, program.options);
     std::string log;
     for (const auto& meaning : declarations_of(program.source, type)) {
@@ -137,6 +143,8 @@ std::shared_ptr<const record> layout_of(workbench& bench, const program_text& pr
 }
 
 std::size_t size_on_device(workbench& bench, const program_text& program, const std::string& type) {
+  if (const auto known = parse_type(type)) return record::of(*known).size;
+  if (!program.knows(type)) return 1;
   return *bench.cache.get<std::size_t>("sizeof " + key_of(program, type), 0, [&] {
     return std::make_shared<std::size_t>(probe().run(bench.device, program, type)[0]);
   });

@@ -10,6 +10,9 @@ namespace clgauge {
 struct program_text {
   const std::string& source;
   std::string options;
+
+  /// Whether its compiler can be asked about the type. A binary's cannot.
+  [[nodiscard]] bool knows(const std::string& type) const;
 };
 
 program_text program_of(const kernel_file& file, const device_facts& device, std::size_t n);
@@ -19,7 +22,7 @@ program_text program_of(const kernel_file& file, const device_facts& device, std
 std::shared_ptr<const record> layout_of(workbench& bench, const program_text& program, const std::string& type,
                                         const std::string& origin);
 
-/// This works for any type.
+/// This works for any type. One that the program does not know counts as bytes.
 std::size_t size_on_device(workbench& bench, const program_text& program, const std::string& type);
 
 }  // namespace clgauge
