@@ -15,13 +15,14 @@ using api = cl_icd_dispatch;
 
 /// Between waits, the commands are looked at after this many, or this many nanoseconds.
 constexpr std::uint32_t batch = 32;
-constexpr std::uint64_t longest_batch = 1'000'000;
+constexpr std::uint64_t longest_batch = 5'000'000;
 /// How long commands may take while an event of the application's is not set.
 constexpr std::uint64_t patience = 200'000'000;
 
 struct queue_state {
   std::uint32_t number = 0;
   bool profiling_added = false;
+  bool has_reported = false;
   std::deque<std::pair<cl_event, command_record>> pending;
 };
 
@@ -47,18 +48,34 @@ bool read_stamp(cl_event event, cl_profiling_info name, std::uint64_t& into) {
   return driver(event).clGetEventProfilingInfo(event, name, sizeof into, &into, nullptr) == CL_SUCCESS;
 }
 
+/// Reads the stamps of a command that is over. Only the first of a queue needs the one that ties the clocks together.
+bool is_over(cl_event event, command_record& record, bool first) {
+  if (!read_stamp(event, CL_PROFILING_COMMAND_END, record.end)) {
+    if (status_of(event) > CL_COMPLETE) return false;
+    // It may have ended between the two questions.
+    read_stamp(event, CL_PROFILING_COMMAND_END, record.end);
+  }
+  read_stamp(event, CL_PROFILING_COMMAND_START, record.start);
+  if (first) read_stamp(event, CL_PROFILING_COMMAND_QUEUED, record.queued);
+  return true;
+}
+
 void report_completed_of(queue_state& queue) {
-  std::size_t count = 0;
-  while (count < queue.pending.size() && status_of(queue.pending[count].first) <= CL_COMPLETE) ++count;
-  for (const auto seen = count > 0 ? host_time() : 0; count > 0; --count) {
-    auto [event, record] = queue.pending.front();
-    queue.pending.pop_front();
-    record.seen = seen;
-    const bool stamped = read_stamp(event, CL_PROFILING_COMMAND_END, record.end) &&
-                         read_stamp(event, CL_PROFILING_COMMAND_START, record.start) &&
-                         read_stamp(event, CL_PROFILING_COMMAND_QUEUED, record.queued);
-    if (stamped || status_of(event) == CL_COMPLETE) report(record);
-    driver(event).clReleaseEvent(event);
+  auto& pending = queue.pending;
+  // In groups that stay in the cache, with one reading of the host's clock for each.
+  for (std::size_t count = 64; count == 64;) {
+    for (count = 0; count < std::min<std::size_t>(64, pending.size()); ++count) {
+      if (!is_over(pending[count].first, pending[count].second, !queue.has_reported)) break;
+      queue.has_reported = true;
+    }
+    const auto seen = count > 0 ? host_time() : 0;
+    for (std::size_t done = 0; done < count; ++done) {
+      auto [event, record] = pending.front();
+      pending.pop_front();
+      record.seen = seen;
+      if (record.end > 0 || status_of(event) == CL_COMPLETE) report(record);
+      driver(event).clReleaseEvent(event);
+    }
   }
 }
 

@@ -99,9 +99,13 @@ class Application:
 
     def linked(self):
         header = ("lib/gain.h", cl.Program(self.context, "float gain(void);\n"))
-        main = '#include "lib/gain.h"\nstatic float own(void) { return 1; }\n' + SCALE.format("linked", "gain() * own()")
+        main = '#include "lib/gain.h"\nstatic float own(void) { return 1; }\n' + SCALE.format(
+            "linked", "gain() * own()"
+        )
         other = "static float own(void) { return GAIN; }\nfloat gain(void) { return own(); }"
-        units = cl.Program(self.context, main).compile(headers=[header]), cl.Program(self.context, other).compile("-DGAIN=7")
+        units = cl.Program(self.context, main).compile(headers=[header]), cl.Program(self.context, other).compile(
+            "-DGAIN=7"
+        )
         self.show(self.scale("linked", cl.link_program(self.context, units))[0])
 
     def headers(self):
@@ -142,8 +146,10 @@ class Application:
         self.show(y)
 
     def unchanged(self):
-        program = self.build("kernel void zero(global const int* x, global int* y) { y[get_global_id(0)] = x[0] * 0; }\n"
-                             "kernel void idle(global int* y) { if (y[0] == 12345) y[1] = 1; }")
+        program = self.build(
+            "kernel void zero(global const int* x, global int* y) { y[get_global_id(0)] = x[0] * 0; }\n"
+            "kernel void idle(global int* y) { if (y[0] == 12345) y[1] = 1; }"
+        )
         zeros = self.buffer(np.zeros(N, np.int32))
         program.zero(self.queue, (N,), None, self.buffer(), zeros)
         program.idle(self.queue, (N,), None, zeros).wait()
@@ -155,10 +161,17 @@ class Application:
                  const int i = get_global_id(0), own = atomic_inc(count);
                  spread[i] = own * 7 + i; }"""
         )
-        size = 1 << 18
+        size = 1 << 20
         for kernel in program.append, program.rank:
             buffers = [self.buffer(np.zeros(length, np.int32)) for length in (1, size)]
             kernel(self.queue, (size,), (64,), *buffers).wait()
+
+    def flood(self):
+        kernel, count = self.build("kernel void flood(global int* count) { ++*count; }").flood, self.buffer()
+        kernel.set_args(count)
+        for _ in range(100_000):
+            cl.enqueue_nd_range_kernel(self.queue, kernel, (1,), (1,))
+        self.queue.finish()
 
     def crash(self):
         os.abort()

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from applications import features
 from support import BUILD, ROOT, clgauge, measure
 
 
@@ -18,6 +19,8 @@ def assert_works_alone(program):
     assert "kernel/add/tuned/1024" in measure("--filter", "add/tuned/1024", program=program).rows
     assert "kernel/add/tuned/1024" in clgauge("tabulate", "result.json", program=program).stdout
     assert "<svg" in clgauge("report", "result.json", "--out", "-", program=program).stdout
+    clgauge("capture", "--out", "captured", "--", *features("plain"), program=program)
+    assert Path("captured/plain-256.toml").exists()
     # Neither kernels nor scripts can be coming from the checkout if the program does not know where that is.
     assert str(ROOT).encode() not in program.read_bytes()
 

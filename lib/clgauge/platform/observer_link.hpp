@@ -35,7 +35,7 @@ struct command_record {
   std::array<std::uint64_t, 3> global{};
   /// On the host's steady clock, in nanoseconds: before it was enqueued, and after it was seen to be complete.
   std::uint64_t enqueued = 0, seen = 0;
-  /// On the device's; 0 if the driver gives none.
+  /// On the device's; 0 if the driver gives none. Only a queue's first command has `queued`.
   std::uint64_t queued = 0, start = 0, end = 0;
 };
 

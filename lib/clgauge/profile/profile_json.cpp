@@ -28,7 +28,11 @@ json entry_of(const profile& times, const profiled_device& device, const command
 class trace_writer {
  public:
   explicit trace_writer(const profile& times) : times_(times), offsets_(times.devices.size()) {
-    for (const auto& each : times.timeline) origin_ = std::min(origin_, each.enqueued);
+    for (const auto& each : times.timeline) {
+      origin_ = std::min(origin_, each.enqueued);
+      if (auto& offset = offsets_[times.queues[each.queue]]; !offset && each.start > 0)
+        offset = each.enqueued - (each.queued > 0 ? each.queued : each.start);
+    }
     for (const auto& each : times.build_timeline) origin_ = std::min(origin_, each.began);
     for (const auto& each : times.kernels) names_.push_back(dump(each.name));
     name("process", 1, 0, "host");
@@ -44,8 +48,6 @@ class trace_writer {
     const auto device = times_.queues[command.queue];
     const bool launch = command.kind == command_kind::launch;
     const bool timed = times_.devices[device].is_timed(command.kind) && command.end > command.start;
-    if (timed && !offsets_[device])
-      offsets_[device] = command.enqueued - (command.queued > 0 ? command.queued : command.start);
     const auto offset = offsets_[device].value_or(0);
     slice(launch ? names_[command.kernel] : dump(name_of(command.kind)), device + 2,
           fmt::format("queue {}", command.queue), timed ? command.start + offset : command.enqueued,
