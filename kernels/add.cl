@@ -4,6 +4,7 @@
 #define ELEMENT(AT, INDEX) (AT(a) + AT(b))
 
 VECTOR_KERNEL void add(global const float* restrict a, global const float* restrict b, global float* restrict c,
-                       ulong n) {
+                       uint2 length) {
+  const size_t n = ELEMENTS(length);
   FOR_EACH_ELEMENT(c, n, ELEMENT);
 }

@@ -4,6 +4,7 @@
 #define TERM(AT) (AT(a) * AT(b))
 
 VECTOR_KERNEL void dot_product(global const float* restrict a, global const float* restrict b,
-                               global float* restrict sums, local float* tree, ulong n) {
+                               global float* restrict sums, local float* tree, uint2 length) {
+  const size_t n = ELEMENTS(length);
   SUM_BY_GROUP(sums, tree, n, TERM);
 }

@@ -5,6 +5,8 @@
 
 #define TERM(AT) AT(words)
 
-VECTOR_KERNEL void read_all(global const uint* restrict words, global uint* restrict sums, local uint* tree, ulong n) {
+VECTOR_KERNEL void read_all(global const uint* restrict words, global uint* restrict sums, local uint* tree,
+                            uint2 length) {
+  const size_t n = ELEMENTS(length);
   SUM_BY_GROUP(sums, tree, n, TERM);
 }

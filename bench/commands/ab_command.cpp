@@ -83,7 +83,8 @@ class ab_gate {
       };
       if (row.comparable()) {
         result.rows.push_back(verdict_on(at));
-      } else if (auto other = without_times(row.name(), state(base_side), state(new_side), given_.rules)) {
+      } else if (auto other = without_times(row.name(), state(base_side), state(new_side), given_.rules);
+                 other && !row.part_of) {
         result.rows.push_back(std::move(*other));
       }
     }
@@ -94,7 +95,7 @@ class ab_gate {
   /// A row that only the new side has is still checked there.
   [[nodiscard]] bool is_open(std::size_t at) const {
     const auto& row = sides_.rows()[at];
-    if (row.comparable()) return !settled_[at];
+    if (row.comparable() || row.part_of) return row.comparable() && !settled_[at];
     return row.works_on(new_side) ? row.attempts < fewest_pairs
                                   : row.attempts == 0 && !given_.rules.is_removed(row.name());
   }
@@ -132,6 +133,9 @@ class ab_gate {
   }
 
   void update_estimates() {
+    // The first pair may add rows of energy.
+    settled_.resize(sides_.rows().size());
+    in_common_ = std::max(in_common_, static_cast<double>(std::ranges::count_if(sides_.rows(), &ab_row::comparable)));
     std::vector<paired_ratios> ratios(settled_.size());
     std::ranges::transform(sides_.rows(), ratios.begin(), [](const ab_row& row) { return row.times.ratios(); });
     estimates_ = from_pairs(ratios);

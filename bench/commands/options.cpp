@@ -126,6 +126,10 @@ void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw)
       ->check(between(0, 1e9));
   command.add_option("--tune-journal", parsed.tune_journal, "Add each trial to this file, and go on from those in it")
       ->type_name("FILE");
+  command.add_flag("--energy", parsed.energy,
+                   "Also keep each row under sustained load, for its watts, joules and sustained rate");
+  add_choice(command, "--tune-for", parsed.tune_energy, {{"time", false}, {"energy", true}},
+             "energy looks for the variant with the fewest joules, and implies --energy");
   command.add_flag("--samples", parsed.samples, "Store the time of every sample");
   command.add_option("--pin", parsed.pin, "Take the variants of this earlier run in place of tuning")
       ->type_name("PATH");
@@ -298,6 +302,9 @@ void refine(const raw_options& raw, options& parsed) {
     parsed.layout.rows = raw.aggregates_only ? result_layout::entries::aggregates : result_layout::entries::repetitions;
   read_gate_rules(raw, parsed);
   if (raw.budget > 0) parsed.gate.budget = seconds(raw.budget);
+  parsed.energy = parsed.energy || parsed.tune_energy;
+  if (parsed.energy && parsed.catalog.cold)
+    throw input_error("--energy does not go with --cache cold: flushing the caches would take most of the energy");
   if (raw.list_tests) parsed.what = command::list;
 }
 

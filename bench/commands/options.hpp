@@ -47,6 +47,7 @@ struct options {
   bool ranking = false;
   std::optional<double> tune_budget;
   std::filesystem::path tune_journal;
+  bool energy = false, tune_energy = false;
   bool samples = false;
   std::string pin;
   run_format format = run_format::console;

@@ -6,6 +6,7 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/measure/telemetry.hpp"
 #include "clgauge/platform/files.hpp"
 #include "clgauge/results/store.hpp"
 #include "clgauge/spec/kernel_file.hpp"
@@ -71,6 +72,8 @@ row_request request_for(const options& given) {
   request.warm_up = given.warm_up;
   if (!given.catalog.built_in()) request.more_checks = (checks_of_own_kernels + given.rounds - 1) / given.rounds;
   request.keep_samples = given.samples;
+  request.energy = given.energy;
+  request.tune_energy = given.tune_energy;
   return request;
 }
 
@@ -106,6 +109,9 @@ run_result assemble(const options& given, const std::vector<row>& rows, const de
                   given.rounds};
   run.device = device;
   run.limits = limits_of(device);
+  run.limits.memory = outcome.telemetry.memory_limit;
+  run.telemetry = outcome.telemetry;
+  run.measured_cache_bytes = outcome.measured_cache_bytes;
   for (std::size_t at = 0; at < rows.size(); ++at) {
     const auto& history = outcome.rows[at];
     if (history.unmeasured) {
@@ -208,7 +214,10 @@ exit_code run_command(const options& given) {
   load_meter load;
   auto found = take_inventory(how, false);
   const auto targets = select_targets(found, given.device);
-  for (const auto& device : targets) baseline_for(baselines, device.info);
+  for (const auto& device : targets) {
+    baseline_for(baselines, device.info);
+    if (given.energy) energy_sensor_of(device.info);
+  }
   const auto journal = given.tune_journal.empty() ? nullptr : std::make_unique<tuning_journal>(given.tune_journal);
   require_destinations(given, rows, targets.size());
 

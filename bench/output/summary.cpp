@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "clgauge/base/text.hpp"
 #include "output/columns.hpp"
@@ -41,9 +42,13 @@ class summary_writer {
     link("device to host", "transfer/read/", 1);
     link("both ways", "transfer/duplex/", 2);
     group("memory read", "peak/global_read",
-          {{"strided", "peak/global_read_strided"}, {"image", "peak/image_read"}, {"local memory", "peak/local_read"}});
-    group("memory write", "peak/global_write", {{"strided", "peak/global_write_strided"}});
+          {{"strided", "peak/global_read_strided"}, {"image", "peak/image_read"}, {"local memory", "peak/local_read"}},
+          run_.limits.memory);
+    group("memory write", "peak/global_write", {{"strided", "peak/global_write_strided"}}, run_.limits.memory);
     group("memory latency", "peak/memory_latency", {});
+    if (run_.measured_cache_bytes > 0 && !lines_.empty())
+      lines_.push_back({"", "last cache", format_bytes(static_cast<double>(run_.measured_cache_bytes)),
+                        "by the bandwidth curve, to within a factor of two"});
     floating("fp32", run_.limits.fp32);
     floating("fp64", run_.limits.fp64);
     floating("fp16", 0);
@@ -72,10 +77,12 @@ class summary_writer {
   }
 
   void group(const std::string& title, std::string_view name,
-             std::initializer_list<std::pair<const char*, const char*>> others) {
+             std::initializer_list<std::pair<const char*, const char*>> others, double limit = 0) {
     const auto* row = run_.find(name);
     if (row == nullptr) return;
     cells remarks;
+    if (auto share = share_of(row->per_second(row->bytes), limit, "B/s"); !share.empty())
+      remarks.push_back(std::move(share));
     for (const auto& [word, other_name] : others) {
       if (const auto* other = run_.find(other_name)) remarks.push_back(fmt::format("{} {}", word, figure(*other)));
     }
@@ -134,6 +141,29 @@ std::string winners(const run_result& run) {
   return text;
 }
 
+std::string conditions(const run_result& run) {
+  const auto& seen = run.telemetry;
+  cells parts;
+  for (const auto& [key, form] : {std::pair("clock_mhz", "clock {} MHz"),
+                                  {"memory_clock_mhz", "memory {} MHz"},
+                                  {"temperature", "{} °C"},
+                                  {"power_limit", "power limit {} W"}}) {
+    if (!seen.ranges.contains(key)) continue;
+    const auto low = std::lround(seen.ranges.at(key).low), high = std::lround(seen.ranges.at(key).high);
+    parts.push_back(
+        fmt::format(fmt::runtime(form), low == high ? std::to_string(low) : fmt::format("{} to {}", low, high)));
+  }
+  if (const auto others = seen.other_processes.value_or(0); others > 0)
+    parts.push_back(fmt::format("{} other process{} on the card", others, others == 1 ? "" : "es"));
+  auto text = parts.empty() ? "" : fmt::format("  {}: {}.\n", seen.sensor, fmt::join(parts, ", "));
+  std::map<std::string, std::size_t> causes;
+  for (const auto& row : run.rows) ++causes[row.throttled];
+  for (const auto& [cause, count] : causes) {
+    if (!cause.empty()) text += fmt::format("  Throttled by {}: {}.\n", cause, counted(count, "row"));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string summary(const run_result& run) {
@@ -146,7 +176,7 @@ std::string summary(const run_result& run) {
   if (const auto unstable = std::ranges::count_if(run.rows, &measurement::unstable); unstable > 0)
     text += fmt::format(", {} of them unstable (~)", unstable);
   for (const auto& [outcome, count] : counts) text += fmt::format("; {} {}", count, name_of(outcome));
-  text += ".\n";
+  text += ".\n" + conditions(run);
   if (std::ranges::any_of(run.rows, [](const measurement& row) { return row.tuning && row.tuning->cut_short; }))
     text +=
         "  A search was cut short. Raise --tune-budget, and give --tune-journal to go on from one run to the next.\n";

@@ -55,6 +55,7 @@ std::string remarks(const measurement& row, footnotes& notes) {
   if (!row.event_timed)
     parts.push_back(row.timer_reason.empty() ? "host-timed" : "host-timed " + notes.mark(row.timer_reason));
   if (row.unstable()) parts.emplace_back("unstable");
+  if (!row.throttled.empty()) parts.push_back("throttled " + notes.mark("by " + row.throttled));
   if (row.negligible()) parts.emplace_back("too short to time");
   if (!row.rate_reason.empty()) parts.push_back("no byte rate " + notes.mark(row.rate_reason));
   if (!row.label.empty()) parts.push_back(row.label);
@@ -76,9 +77,8 @@ std::string remarks(const measurement& row, footnotes& notes) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string uncertainty_of(const measurement& row) {
-  if (row.iterations == 1) return "?";
-  const double percent = row.uncertainty() * 100;
+std::string percent_text(double share) {
+  const double percent = share * 100;
   return percent < 999.5 ? fmt::format("{:.{}f}%", percent, percent < 9.95 ? 1 : 0) : ">999%";
 }
 
@@ -98,7 +98,7 @@ cells line_of(const measurement& row, const std::string& unit, footnotes& notes)
           host,
           rate_of(row, row.real_time()),
           rate_of(row, row.host_time),
-          uncertainty_of(row),
+          row.iterations == 1 ? "?" : percent_text(row.uncertainty()),
           remarks(row, notes)};
 }
 
@@ -108,13 +108,31 @@ std::string ranking_of(const measurement& row) {
   std::vector<cells> lines;
   lines.reserve(row.tuning->tried);
   for (const auto& each : ranking)
-    lines.push_back({"", format_nanoseconds(each.time), fmt::format("{:.2f}x", each.time / ranking[0].time),
-                     to_string(each.tried)});
+    lines.push_back({"", each.joules > 0 ? format_joules(each.joules) : format_nanoseconds(each.time),
+                     fmt::format("{:.2f}x", each.cost() / ranking[0].cost()), to_string(each.tried)});
   for (const auto& each : row.tuning->rejected)
     lines.push_back({"", "rejected", "", to_string(each.tried) + ": " + each.fault.substr(0, each.fault.find('\n'))});
   for (const auto& each : row.tuning->unsupported) lines.push_back({"", "unsupported", "", to_string(each.tried)});
   return fmt::format("\n{}: {} of {} variants tried\n{}", printable(row.name), row.tuning->tried, row.tuning->variants,
                      align_columns(lines, "lrrl"));
+}
+
+std::string energy_table(const run_result& run) {
+  std::vector<cells> lines{
+      {"under sustained load", "power", "±", "a launch", "±", "work per joule", "sustained", "±", "burst", ""}};
+  const auto reach = [](const repeated_figure& figure) { return percent_text(figure.range.high / figure.value - 1); };
+  for (const auto& row : run.rows) {
+    if (!row.energy) continue;
+    const auto& [watts, joules, time, parts, throttled] = *row.energy;
+    const auto rate_or_time = [&](double nanoseconds) {
+      const auto rate = rate_of(row, nanoseconds);
+      return rate.empty() ? format_nanoseconds(nanoseconds) : rate;
+    };
+    lines.push_back({row.name, format_rate(watts.value, "W"), reach(watts), format_joules(joules.value * parts),
+                     reach(joules), replaced(rate_of(row, joules.value * 1e9), "/s", "/J"), rate_or_time(time.value),
+                     reach(time), rate_or_time(row.real_time()), throttled.empty() ? "" : "throttled by " + throttled});
+  }
+  return lines.size() > 1 ? "\n" + align_columns(lines, "lrrrrrrrrl") : "";
 }
 
 /// Quoted, and not a formula to a spreadsheet.
@@ -149,7 +167,7 @@ std::string console_table(const run_result& run, const std::string& time_unit) {
     rankings += ranking_of(row);
   }
   auto text = heading(run.device) + "\n\n";
-  if (!run.rows.empty()) text += align_columns(lines, "lrrrrrl") + notes.list() + rankings + "\n";
+  if (!run.rows.empty()) text += align_columns(lines, "lrrrrrl") + notes.list() + energy_table(run) + rankings + "\n";
   if (!run.unmeasured.empty()) text += unmeasured_list(run.unmeasured) + "\n";
   return text;
 }

@@ -22,10 +22,13 @@ std::string range_text(const judgement& found) {
 cells cells_of(const row_verdict& row) {
   const auto note = row.note.substr(0, row.note.find('\n'));
   if (!row.judged) return {row.name, name_of(row.kind), "", "", "", "", note};
+  const auto figure = [&](double value) {
+    return row.in_joules ? format_joules(value * 1e-9) : format_nanoseconds(value);
+  };
   return {row.name,
           name_of(row.kind),
-          format_nanoseconds(row.base_time),
-          format_nanoseconds(row.new_time),
+          figure(row.base_time),
+          figure(row.new_time),
           format_change(row.judged->ratio),
           range_text(*row.judged),
           note};
@@ -140,6 +143,7 @@ class verdict_report {
                     {"threshold", row.threshold},
                     {"processes", row.units}});
     }
+    if (row.in_joules) entry["unit"] = "nJ";
     return entry;
   }
 

@@ -17,9 +17,10 @@ ab_participant ab_participant::of(std::string_view option, const std::string& co
     const auto targets = select_targets(found, given.device == "all" ? asked.device : given.device);
     if (targets.size() > 1)
       throw input_error(fmt::format("it selects {} devices; choose one with --device", targets.size()));
+    if (asked.energy) energy_sensor_of(targets.front().info);
     worker_pool workers(how, targets.front(), asked.catalog);
     workers.add_spare(std::move(found.finder));
-    return {std::move(asked.rows), asked.built_in, std::move(workers)};
+    return {std::move(asked.rows), asked.built_in, asked.energy, asked.tune_energy, std::move(workers)};
   } catch (const process_lost& lost) {
     throw input_error(fmt::format("{}: '{}' did not start a working clgauge: {}", option, command, lost.what()));
   } catch (const std::runtime_error& error) {

@@ -13,6 +13,7 @@ struct ab_participant {
 
   std::vector<scheduled_row> rows;
   bool built_in = true;
+  bool energy = false, tune_energy = false;
   worker_pool workers;
 };
 

@@ -49,6 +49,7 @@ std::optional<measurement> alternation::visit(std::size_t at, side which, row_re
   auto& row = rows_[at];
   if (!row.works_on(which)) return std::nullopt;
   request.name = row.names[which].value();
+  request.tune_energy = sides_[which].tune_energy;
   auto outcome = scheduler_.ask(at, which, request);
   if (outcome.bad_input && which == new_side) throw input_error(outcome.unmeasured.value().reason);
   row.unmeasured[which] = std::move(outcome.unmeasured);
@@ -77,8 +78,11 @@ void alternation::alternate(std::size_t at) {
   for (std::size_t turn = 0; turn < visits_for(row.visit_scatter) && sampling_ < all_visits; ++turn) {
     for (const auto which : order) {
       const bool checks = turn == 0 && row.attempts <= checking_pairs && row.works_on(which) && !sides_[which].built_in;
-      auto found = visit(
-          at, which, {.pinned = row.chosen[which], .more_checks = checks ? checks_of_own_kernels / checking_pairs : 0});
+      const bool energy = turn == 0 && row.comparable() && std::ranges::all_of(sides_, &ab_participant::energy);
+      auto found = visit(at, which,
+                         {.pinned = row.chosen[which],
+                          .more_checks = checks ? checks_of_own_kernels / checking_pairs : 0,
+                          .energy = energy});
       if (found) visits[which].push_back(std::move(*found));
     }
     if (scheduler_.given_up() || !row.comparable()) return;
@@ -93,6 +97,19 @@ void alternation::alternate(std::size_t at) {
     row.visit_scatter = row.visit_scatter.pooled_with({moments_of(times).squares / std::max(freedom, 1.0), freedom});
   }
   row.times.add(merge_visits(visits[base_side]), merge_visits(visits[new_side]));
+  if (visits[base_side][0].energy && visits[new_side][0].energy)
+    add_energy_rows(at, visits[base_side][0], visits[new_side][0]);
+}
+
+void alternation::add_energy_rows(std::size_t at, const measurement& base, const measurement& changed) {
+  for (std::size_t suffix = 0; suffix < energy_suffixes.size(); ++suffix) {
+    const std::pair part(at, suffix);
+    auto before = energy_row(base, suffix), after = energy_row(changed, suffix);
+    auto own = std::ranges::find(rows_, part, &ab_row::part_of);
+    if (own == rows_.end()) own = rows_.insert(own, {.names = {after.name, before.name}, .part_of = part});
+    own->times.add(std::move(before), std::move(after));
+    own->cost = rows_[at].cost;
+  }
 }
 
 seconds alternation::run_pair(const std::vector<std::size_t>& wanted) {
@@ -100,11 +117,17 @@ seconds alternation::run_pair(const std::vector<std::size_t>& wanted) {
   scheduler_.start_workers();
   const auto starting = since(start);
   scheduler_.run_round([&](std::size_t at, double) {
-    if (std::ranges::count(wanted, at) == 0) return;
+    const auto comes_with = [&](std::size_t each) {
+      return rows_[each].part_of.value_or(std::pair(each, 0)).first == at;
+    };
+    if (std::ranges::none_of(wanted, comes_with)) return;
     if (rows_[at].attempts++ == 0 && schedule_[at].tuned) choose_variants(at);
     alternate(at);
   });
   scheduler_.end_round();
+  for (auto& each : rows_) {
+    if (each.part_of) each.unmeasured = rows_[each.part_of->first].unmeasured;
+  }
   return starting;
 }
 

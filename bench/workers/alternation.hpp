@@ -22,6 +22,8 @@ struct ab_row {
   paired_row times;
   scatter visit_scatter;
   std::size_t attempts = 0;
+  /// For the figures of a sustained load: the row that they come with, and which of energy_suffixes they have.
+  std::optional<std::pair<std::size_t, std::size_t>> part_of;
   seconds cost{};  ///< of its last pair
 
   [[nodiscard]] const std::string& name() const {
@@ -47,6 +49,7 @@ class alternation {
   std::optional<measurement> visit(std::size_t at, side which, row_request request);
   void choose_variants(std::size_t at);
   void alternate(std::size_t at);
+  void add_energy_rows(std::size_t at, const measurement& base, const measurement& changed);
 
   std::vector<ab_row> rows_;
   std::vector<scheduled_row> schedule_;

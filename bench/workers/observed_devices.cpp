@@ -15,7 +15,7 @@ std::vector<std::optional<target>> audit_devices(const launcher& how, profile& t
     for (std::size_t at = 0; at < targets.size(); ++at) {
       auto& used = times.devices[at].info;
       for (const auto& each : found.devices) {
-        const bool alike = dump(each.info.name) == dump(used.name) && dump(each.info.driver) == dump(used.driver);
+        const bool alike = each.info.is_called(used.name) && each.info.driver == used.driver;
         if (alike && (!targets[at] || each.info.device_index == used.device_index)) targets[at] = each;
       }
       const auto& match = targets[at];

@@ -19,9 +19,9 @@ inline constexpr int protocol_version = 3;
 
 CLGAUGE_JSON(platform_info, name, version, devices, problem)
 CLGAUGE_JSON(device_traits, fault, clock_fault, transfer_clock_fault, tick, roundtrip, steps_per_second, zero_copy,
-             runs_in_caller)
+             runs_in_caller, simulated, cache_bytes, memory_rate)
 CLGAUGE_JSON(row_request, name, stage, show, exhaustive, pinned, preferred, incumbent, challenger, rival, trials,
-             tune_budget, tune_spent, warm_up, min_time, min_samples, more_checks, keep_samples)
+             tune_budget, tune_spent, warm_up, min_time, min_samples, more_checks, keep_samples, energy, tune_energy)
 CLGAUGE_JSON(search_news, variants, latest, ended)
 CLGAUGE_JSON(compile_request, wanted, awaited, upcoming, compilers)
 CLGAUGE_JSON(row_outcome, measured, unmeasured, bad_input, shown, longest_launch, visit_time)

@@ -75,8 +75,12 @@ greeting remote_worker::greet() {
   const auto reply = call({{"op", "greet"}});
   if (reply.at("protocol") != protocol_version)
     throw input_error("it is a release of clgauge that this one cannot drive; use compare");
-  return {reply.at("device").get<std::string>(), reply.at("catalog").get<std::string>(),
-          reply.at("rows").get<std::vector<scheduled_row>>(), reply.at("built_in").get<bool>()};
+  return {reply.at("device").get<std::string>(),
+          reply.at("catalog").get<std::string>(),
+          reply.at("rows").get<std::vector<scheduled_row>>(),
+          reply.at("built_in").get<bool>(),
+          reply.at("energy").get<bool>(),
+          reply.at("tune_energy").get<bool>()};
 }
 
 void remote_worker::start_discovery() {

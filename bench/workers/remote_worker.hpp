@@ -36,6 +36,7 @@ struct greeting {
   std::string catalog;
   std::vector<scheduled_row> rows;
   bool built_in = true;
+  bool energy = false, tune_energy = false;
 };
 
 using search_listener = std::function<void(const search_news&)>;

@@ -19,6 +19,10 @@ struct out_of_memory : unsupported {
   using unsupported::unsupported;
 };
 
+std::string allocation_failure(const compute::opencl_error& error) {
+  return fmt::format("the driver could not allocate the buffers: {}", error.what());
+}
+
 }  // namespace
 
 row_runner::row_runner(workbench& bench, const device_traits& traits, const timing_loop& loop,
@@ -50,12 +54,14 @@ row_outcome row_runner::visit(const row& subject, const row_request& request) {
   auto& checked = visited_.emplace(tools_, subject, choice.chosen);
   const auto start = host_clock::now();
   auto row = checked.measure(request);
+  const auto checked_load = checked.load_time();
   visited_.reset();
   row.tuning = choice.report;
   buffers_[request.name] = bench_.cache.take_used_keys();
-  if (!subject.tuned && row.summary == statistic::lower_quartile) tuner_.note_plain(subject, row.real_time() * 1e-9);
+  if (!subject.tuned && !request.tune_energy && row.summary == statistic::lower_quartile)
+    tuner_.note_plain(subject, row.real_time() * 1e-9);
   // The opening check is left out, since the first one builds and computes references. It adds about half.
-  return {.measured = std::move(row), .visit_time = 1.5 * since(start).count()};
+  return {.measured = std::move(row), .visit_time = 1.5 * (since(start) - checked_load).count()};
 }
 
 row_outcome row_runner::check(const row& subject, const row_request& request) {
@@ -106,20 +112,31 @@ row_outcome row_runner::attempt(const row& subject, const row_request& request) 
     const auto code = error.error_code();
     if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_HOST_MEMORY && code != CL_INVALID_BUFFER_SIZE)
       throw;
-    throw out_of_memory(fmt::format("the driver could not allocate the buffers: {}", error.what()));
+    throw out_of_memory(allocation_failure(error));
   }
+}
+
+row_outcome row_runner::attempt_twice(const row& subject, const row_request& request) {
+  const bool had_buffers = bench_.cache.held() > 0;
+  try {
+    return attempt(subject, request);
+  } catch (const out_of_memory&) {
+    visited_.reset();
+  } catch (const compute::opencl_error& error) {
+    // Some drivers say this for a failed allocation, and others for a kernel that crashed or hung.
+    if (error.error_code() != CL_OUT_OF_RESOURCES) throw;
+    visited_.reset();
+    if (bench_.lacks_reserved_room()) throw unsupported(allocation_failure(error));
+    if (!had_buffers) throw;
+  }
+  // What is in the cache for other rows may be all that stands in the way.
+  bench_.cache.clear();
+  return attempt(subject, request);
 }
 
 row_outcome row_runner::run(const row& subject, const row_request& request) {
   try {
-    try {
-      return attempt(subject, request);
-    } catch (const out_of_memory&) {
-      // What is in the cache for other rows may be all that stands in the way.
-      visited_.reset();
-      bench_.cache.clear();
-      return attempt(subject, request);
-    }
+    return attempt_twice(subject, request);
   } catch (const unsupported& error) {
     bench_.device.finish();
     visited_.reset();

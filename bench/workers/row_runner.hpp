@@ -22,6 +22,7 @@ class row_runner {
  private:
   void require_feasible(const row& subject) const;
   row_outcome attempt(const row& subject, const row_request& request);
+  row_outcome attempt_twice(const row& subject, const row_request& request);
   row_outcome check(const row& subject, const row_request& request);
   row_outcome visit(const row& subject, const row_request& request);
 

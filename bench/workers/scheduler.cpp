@@ -21,6 +21,8 @@ constexpr int hang_weight = 2;
 constexpr int most_hangs_of_a_family = 2;
 /// A worker may have been silent for a tenth of the timeout when a launch begins.
 constexpr double usable_timeout = 0.9;
+/// The strictest watchdog, Panfrost's, resets a GPU after twice this.
+constexpr seconds longest_watched_launch{0.25};
 
 int weight_of(status loss) { return loss == status::timed_out ? hang_weight : 1; }
 
@@ -97,8 +99,13 @@ std::optional<row_outcome> scheduler::refusal(const scheduled_row& subject, part
     return without_result(subject.name, status::timed_out, "not tried: it hung at other sizes");
   const auto& known = state.longest_launches[subject.kernel];
   const seconds launch(extrapolate(known, subject.size));
-  if (!subject.default_size || known.contains(subject.size) || launch < usable_timeout * state.workers.timeout())
-    return std::nullopt;
+  if (!subject.default_size || known.contains(subject.size)) return std::nullopt;
+  if (state.workers.device().watchdog && launch > longest_watched_launch && !subject.name.starts_with("transfer/")) {
+    return without_result(subject.name, status::unsupported,
+                          "not tried: going by the smaller sizes, one launch would come near the driver's watchdog; "
+                          "name the size with --sizes to try it all the same");
+  }
+  if (launch < usable_timeout * state.workers.timeout()) return std::nullopt;
   return without_result(subject.name, status::unsupported,
                         fmt::format("not tried: going by the smaller sizes, one launch would outlast the {:g} s of "
                                     "--timeout; raise that, or name the size with --sizes to try it all the same",

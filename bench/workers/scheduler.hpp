@@ -29,6 +29,9 @@ class scheduler {
   row_outcome ask(std::size_t row, std::size_t participant, row_request request);
 
   [[nodiscard]] const device_info& device(std::size_t participant) const;
+  [[nodiscard]] const worker_pool& workers(std::size_t participant) const {
+    return participants_.at(participant).workers;
+  }
   findings& found(std::size_t participant) { return participants_.at(participant).workers.found(); }
   /// The last failure of a participant that has been given up, which ends all rounds.
   [[nodiscard]] std::optional<worker_failure> given_up() const;

@@ -97,13 +97,15 @@ class supervisor {
   /// cost least.
   void run_short_round() {
     std::optional<host_clock::time_point> start;
+    auto request = job_.request;
+    request.energy = false;
     scheduler_.run_round([&](std::size_t row, double) {
       const auto& history = result_.rows[row];
       if (history.rounds.empty() || history.unmeasured || (start && since(*start) > short_round)) return;
       const auto so_far = merge_rounds(history.rounds);
       if (so_far.negligible() || so_far.uncertainty() < wide_interval || planner_.cost(row) > short_round / 50) return;
       bar_.show(1, job_.rows[row].name());
-      visit(row, job_.request);
+      visit(row, request);
       // The worker's start is not counted.
       if (!start) start = host_clock::now();
     });
@@ -131,7 +133,8 @@ class supervisor {
     }
     if (const auto* stored = job_.baseline != nullptr ? job_.baseline->find(subject.name()) : nullptr)
       request.preferred = stored->chosen;
-    request.incumbent = variants_.find(subject);
+    // The variants that are remembered are the fastest.
+    if (!request.tune_energy) request.incumbent = variants_.find(subject);
     if (!job_.full_search) request.challenger = variants_.runs(subject);
     if (job_.journal != nullptr) request.trials = job_.journal->trials(subject, job_.device.info);
   }
@@ -176,13 +179,17 @@ class supervisor {
     }
     const auto& found = visits_[row].emplace_back(std::move(*outcome.measured));
     if (request.stage == step::check) return;
-    if (found.tuning && found.tuning->tried > 0) variants_.remember(job_.rows[row], found.chosen);
+    if (found.tuning && found.tuning->tried > 0 && !request.tune_energy)
+      variants_.remember(job_.rows[row], found.chosen);
     planner_.record(row, found.meaningful(found.real_time()),
                     request.stage == step::revisit ? since(start) : seconds(outcome.visit_time));
   }
 
   void close_round() {
     scheduler_.end_round();
+    result_.telemetry = scheduler_.workers(0).watched();
+    const auto traits = scheduler_.workers(0).traits().value_or(device_traits{});
+    result_.measured_cache_bytes = traits.memory_rate > 0 ? traits.cache_bytes : 0;
     for (std::size_t row = 0; row < visits_.size(); ++row) {
       const auto visits = std::exchange(visits_[row], {});
       if (!visits.empty()) result_.rows[row].rounds.push_back(visits.size() > 1 ? merge_visits(visits) : visits[0]);

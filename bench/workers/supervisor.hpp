@@ -19,6 +19,8 @@ struct supervision {
   std::vector<row_history> rows;  ///< in the order in which they were given
   bool interrupted = false;
   bool bad_input = false;
+  telemetry_report telemetry;
+  std::size_t measured_cache_bytes = 0;
 };
 
 struct supervisor_job {

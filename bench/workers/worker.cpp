@@ -69,11 +69,10 @@ class server {
 
   [[nodiscard]] json greet() const {
     const auto rows = chosen_rows(given_);
-    return {{"protocol", protocol_version},
-            {"device", given_.device},
-            {"built_in", given_.catalog.built_in()},
-            {"catalog", catalog_fingerprint(rows)},
-            {"rows", schedule_of(rows)}};
+    return {
+        {"protocol", protocol_version}, {"device", given_.device},           {"built_in", given_.catalog.built_in()},
+        {"energy", given_.energy},      {"tune_energy", given_.tune_energy}, {"catalog", catalog_fingerprint(rows)},
+        {"rows", schedule_of(rows)}};
   }
 
   json open(const json& request) {

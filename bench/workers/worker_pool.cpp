@@ -13,7 +13,7 @@ status status_of(const process_lost& lost) { return lost.hung ? status::timed_ou
 }  // namespace
 
 worker_pool::worker_pool(launcher how, target device, std::string catalog)
-    : how_(std::move(how)), device_(std::move(device)), catalog_(std::move(catalog)) {
+    : how_(std::move(how)), device_(std::move(device)), catalog_(std::move(catalog)), telemetry_(device_.info) {
   if (!device_.info.little_endian) throw unsupported("the device is big-endian, and the host is little-endian");
 }
 
@@ -70,6 +70,7 @@ row_outcome worker_pool::run(const row_request& request, const search_listener& 
     return compilers_.serve(request.name, wanted, start_compiler, how_.timeout);
   };
   auto outcome = worker_->run(request, findings_, {listen, serve});
+  if (outcome.measured) telemetry_.review(*outcome.measured);
   compilers_.rest();
   return outcome;
 }

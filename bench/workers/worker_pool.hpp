@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "clgauge/measure/telemetry.hpp"
 #include "workers/compiler_pool.hpp"
 #include "workers/inventory.hpp"
 
@@ -17,6 +18,9 @@ class worker_pool {
   [[nodiscard]] const device_info& device() const { return device_.info; }
   [[nodiscard]] seconds timeout() const { return how_.timeout; }
   [[nodiscard]] bool has_worker() const { return worker_ != nullptr; }
+
+  [[nodiscard]] const telemetry_report& watched() const { return telemetry_.report(); }
+  [[nodiscard]] const std::optional<device_traits>& traits() const { return traits_; }
 
   findings& found() { return findings_; }
 
@@ -50,6 +54,7 @@ class worker_pool {
   compiler_pool compilers_;
   std::optional<device_traits> traits_;
   findings findings_;
+  telemetry telemetry_;
 };
 
 /// A worker died, hung, or answered with an error.

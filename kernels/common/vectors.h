@@ -14,6 +14,9 @@
 #define STREAM 0
 #endif
 
+// A length comes in two words, since an embedded device may have no 64-bit type.
+#define ELEMENTS(words) ((size_t)(words).y << 16 << 16 | (words).x)
+
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 

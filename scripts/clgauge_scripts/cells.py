@@ -2,24 +2,50 @@
 
 from typing import Iterable, Optional
 
-from .formats import format_rate, format_speedup, format_time
-from .results import UNCHECKED, Row
+from .formats import format_energy, format_rate, format_speedup, format_time
+from .results import UNCHECKED, Figure, Row
 
-METRICS = ["rate", "time", "host_time", "bytes", "flops"]
+ENERGY_METRICS = ["watts", "joules", "per_joule", "sustained"]
+METRICS = ["rate", "time", "host_time", "bytes", "flops", *ENERGY_METRICS]
 MARKS = {
     "~": "unstable: its interval stayed wide",
     "†": "timed by the host, because the device's clock failed its audit; a ratio with it is of both hosts' times",
+    "‡": "throttled, by the card or by a CPU quota",
     "!": "some of the column's runs failed this row; the figure is from the others",
 }
 
 
+def energy_figure(row: Row, metric: str) -> Optional[tuple[Figure, str]]:
+    """With its unit, if the metric is one of energy and the row has it."""
+    if not row.energy:
+        return None
+    work = row.rates.get(row.unit, 0) * row.time * 1e-9
+
+    def over(amount: float, figure: Figure) -> Figure:
+        return Figure(amount / figure.value, amount / figure.high, amount / figure.low)
+
+    if metric == "watts":
+        return row.energy.watts, "W"
+    if metric == "joules" or (metric == "per_joule" and not work):
+        return Figure(*(each * 1e9 for each in row.energy.joules)), "nJ"
+    if metric == "per_joule":
+        return over(work, row.energy.joules), row.unit.replace("/s", "/J")
+    if metric == "sustained":
+        return (over(work * 1e9, row.energy.time), row.unit) if work else (row.energy.time, "ns")
+    return None
+
+
 def unit_of(row: Row, metric: str) -> str:
-    """A row without such a rate shows its time."""
+    """A row without such a figure shows its time."""
+    if found := energy_figure(row, metric):
+        return found[1]
     unit = {"rate": row.unit, "bytes": "B/s", "flops": "FLOP/s"}.get(metric, "")
     return unit if unit in row.rates else "ns"
 
 
 def value_of(row: Row, metric: str, unit: str) -> float:
+    if (found := energy_figure(row, metric)) and found[1] == unit:
+        return found[0].value
     return row.rates.get(unit, row.host_time if metric == "host_time" else row.time)
 
 
@@ -28,11 +54,20 @@ def speedup_of(row: Optional[Row], base: Optional[Row], metric: str = "rate") ->
         return None
     if metric == "host_time":
         return base.host_time / row.host_time
+    if metric in ENERGY_METRICS:
+        own, other = energy_figure(row, metric), energy_figure(base, metric)
+        if not (own and other and own[1] == other[1]):
+            return None
+        return own[0].value / other[0].value if "/" in own[1] else other[0].value / own[0].value
     return None if row.negligible_below or base.negligible_below else row.speedup(base)
 
 
 def _marks(row: Row) -> str:
-    return "".join(mark for mark, shown in zip(MARKS, (row.unstable, row.clock_fault, row.failed_elsewhere)) if shown)
+    return "".join(
+        mark
+        for mark, shown in zip(MARKS, (row.unstable, row.clock_fault, row.throttled, row.failed_elsewhere))
+        if shown
+    )
 
 
 def legend(rows: Iterable[Optional[Row]]) -> list[str]:
@@ -54,8 +89,10 @@ def readable(row: Optional[Row], metric: str = "rate") -> str:
         return row.status
     unit = unit_of(row, metric)
     value = value_of(row, metric, unit)
-    if row.negligible_below and metric != "host_time":
+    if row.negligible_below and metric != "host_time" and not energy_figure(row, metric):
         figure = f"<{format_time(row.negligible_below)}"
+    elif unit == "nJ":
+        figure = format_energy(value) + (f"/{row.per}" if row.per else "")
     elif unit != "ns":
         figure = format_rate(value, unit)
     else:

@@ -23,6 +23,10 @@ def format_time(nanoseconds: float) -> str:
     return _scaled(nanoseconds, ["n", "µ", "m", ""], "s")
 
 
+def format_energy(nanojoules: float) -> str:
+    return _scaled(nanojoules, ["n", "µ", "m", "", "k"], "J")
+
+
 def format_rate(per_second: float, unit: str) -> str:
     return _scaled(per_second, ["", "k", "M", "G", "T", "P"], unit)
 

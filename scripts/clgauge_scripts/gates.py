@@ -16,6 +16,7 @@ class Judgement(NamedTuple):
     base_time: float
     new_time: float
     threshold: float
+    in_joules: bool = False  # its times are nanojoules
 
 
 class Verdict(NamedTuple):
@@ -84,7 +85,13 @@ def _verdict(row: dict[str, Any]) -> Verdict:
         ratio, base, new = (positive(row[key], key, name) for key in ("ratio", "base_time", "new_time"))
         threshold = positive(row["threshold"] or 1e-9, "threshold", name)
         judged = Judgement(
-            ratio, positive(low, "interval", name), positive(high, "interval", name), base, new, threshold
+            ratio,
+            positive(low, "interval", name),
+            positive(high, "interval", name),
+            base,
+            new,
+            threshold,
+            row.get("unit") == "nJ",
         )
     return Verdict(name, str(row["verdict"]), bool(row["fails"]), str(row["note"]), judged)
 

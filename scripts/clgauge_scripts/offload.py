@@ -19,15 +19,14 @@ class Outcome(Enum):
 class Answer(NamedTuple):
     text: str
     outcome: Outcome = Outcome.NONE
-    size: int = 0  # the largest that both devices have; the next three are for it
+    size: int = 0  # the largest that both devices have; the next two are for it
     speedup: float = 0
-    estimated: bool = False
     routes: str = ""
     remark: str = ""
 
     @property
     def detail(self) -> str:
-        figure = f"{'est. ' if self.estimated else ''}{format_speedup(self.speedup)} at {format_size(self.size)}"
+        figure = f"{format_speedup(self.speedup)} at {format_size(self.size)}"
         return ", ".join(part for part in (figure if self.size else "", self.routes, self.remark) if part)
 
 
@@ -67,7 +66,6 @@ def answer(rival: Curve, base: Curve) -> Answer:
         *_words(rival, base, sizes),
         size=sizes[-1],
         speedup=old.time / new.time,
-        estimated=new.estimated or old.estimated,
         routes=f"{new.route} against {old.route}" if new.route else "",
     )
 

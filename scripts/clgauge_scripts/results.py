@@ -13,6 +13,21 @@ NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 FAULTS = ("wrong", "failed", "crashed", "timed_out")
 
 
+class Figure(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Energy(NamedTuple):
+    """A row under sustained load. Joules and time are for the same amount of work as the row's own time."""
+
+    watts: Figure
+    joules: Figure
+    time: Figure
+    throttled: str
+
+
 class Row(NamedTuple):
     """One row of one run. Only a status of "ok" comes with figures."""
 
@@ -35,7 +50,8 @@ class Row(NamedTuple):
     rates: Mapping[str, float] = {}  # by unit
     flop_type: str = ""
     phases: Mapping[str, float] = {}
-    arrays: Optional[tuple[list[float], list[float]]] = None  # the bytes of a kernel's inputs, and of its outputs
+    throttled: str = ""  # by what
+    energy: Optional[Energy] = None
 
     @property
     def ok(self) -> bool:
@@ -112,16 +128,20 @@ def require_format(version: Any, newest: int) -> None:
         raise ValueError(f"it has format {version}, which needs a newer clgauge")
 
 
+def _energy(entry: dict[str, Any], name: str) -> Energy:
+    def figure(key: str) -> Figure:
+        return Figure(*(positive(number, key, name) for number in (entry[key]["value"], *entry[key]["interval"])))
+
+    return Energy(figure("watts"), figure("joules"), figure("sustained_ns"), str(entry.get("throttled", "")))
+
+
 def _measured(entry: dict[str, Any], method: int) -> Row:
     name, scale, work = str(entry["name"]), NANOSECONDS[entry["time_unit"]], entry.get("work", {})
     time = positive(entry["real_time"], "real_time", name)
     low, high = entry.get("interval", (time, time))
     units = ("bytes_per_second", "B/s"), ("flops_per_second", "FLOP/s"), ("ops_per_second", "OP/s")
     winner = entry.get("variant", {}) if parse(name).way == "tuned" else {}
-    arrays, bound = None, "negligible_below"
-    if "outputs" in work:
-        inputs = [positive(size, "an input", name) for size in work.get("inputs", [])]
-        arrays = inputs, [positive(size, "an output", name) for size in work["outputs"]]
+    bound = "negligible_below"
     return Row(
         status="ok",
         time=time * scale,
@@ -141,7 +161,8 @@ def _measured(entry: dict[str, Any], method: int) -> Row:
         rates={unit: positive(entry[key], key, name) for key, unit in units if key in entry},
         flop_type=str(work.get("flop_type", "")),
         phases={key: positive(value, key, name) * scale for key, value in entry.get("phases", {}).items() if value},
-        arrays=arrays,
+        throttled=str(entry.get("throttled", "")),
+        energy=_energy(entry["energy"], name) if "energy" in entry else None,
     )
 
 

@@ -4,7 +4,7 @@ import argparse
 from typing import Optional
 
 from . import command, offload
-from .cells import METRICS, legend, readable, readable_ratio, speedup_of, unit_of, value_of
+from .cells import ENERGY_METRICS, METRICS, legend, readable, readable_ratio, speedup_of, unit_of, value_of
 from .columns import Column, arrange, row_counts
 from .errors import InputError
 from .formats import Table, as_csv, as_markdown, as_text
@@ -48,13 +48,13 @@ def _numeric_table(columns: list[Column], baseline: Optional[Column], names: lis
 
 def _offload_table(selection: Selection, numeric: bool) -> Table:
     base = selection.offload_base
-    details = ["largest_size", "speedup", "estimated", "routes", "remark"] if numeric else ["at the largest size"]
+    details = ["largest_size", "speedup", "routes", "remark"] if numeric else ["at the largest size"]
     table = [["device", "against", "kernel", "counting", "wins", *details]]
     for rival in [column for column in selection.columns if column is not base]:
         for kernel, answers in offload.answers(rival, base, selection.names).items():
             for measure, found in answers.items():
                 figures = [str(found.size), f"{found.speedup:.6g}"] if found.size else ["", ""]
-                details = [*figures, str(found.estimated), found.routes, found.remark] if numeric else [found.detail]
+                details = [*figures, found.routes, found.remark] if numeric else [found.detail]
                 table.append([rival.title, base.title, kernel, measure.value, found.text, *details])
     if len(table) == 1:
         raise InputError(
@@ -63,10 +63,12 @@ def _offload_table(selection: Selection, numeric: bool) -> Table:
     return table
 
 
-def _notes(selection: Selection, names: list[str]) -> str:
+def _notes(selection: Selection, names: list[str], metric: str) -> str:
     notes = legend(column.rows.get(name) for column in selection.columns for name in names)
     if selection.baseline:
-        notes.append("ratio: how many times as fast as the first column")
+        notes.append(
+            f"ratio: how many times as {'frugal' if metric in ENERGY_METRICS[:3] else 'fast'} as the first column"
+        )
     if any(len(column.runs) > 1 for column in selection.columns):
         notes.append("A column of several runs shows each row's median run; --each shows them all.")
     return "".join(f"\n{note}\n" for note in notes)
@@ -77,7 +79,9 @@ def _for_people(selection: Selection, names: list[str], options: argparse.Namesp
     if options.offload:
         text = layout(_offload_table(selection, numeric=False), 6)
     else:
-        text = layout(_readable_table(columns, selection.baseline, names, options.metric), 1) + _notes(selection, names)
+        text = layout(_readable_table(columns, selection.baseline, names, options.metric), 1) + _notes(
+            selection, names, options.metric
+        )
     # What the table leaves out is no reason to overlook a row.
     if options.offload or options.summary or any(len(column.runs) > 1 for column in columns):
         faults, _ = troubles(columns, selection.names)
@@ -119,7 +123,12 @@ def main(arguments: list[str]) -> int:
         default="text",
         help="csv is this table, for spreadsheets; tidy is CSV with a line for each row of each file, for pandas or R",
     )
-    parser.add_argument("--metric", choices=METRICS, default="rate", help="a row without such a rate shows its time")
+    parser.add_argument(
+        "--metric",
+        choices=METRICS,
+        default="rate",
+        help="a row without such a figure shows its time; the last four need a run with --energy",
+    )
     views = parser.add_mutually_exclusive_group()
     views.add_argument(
         "--summary", action="store_true", help="only the ceilings, and the kernels at their largest size"

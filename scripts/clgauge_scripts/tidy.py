@@ -25,6 +25,7 @@ def tidy_table(selection: Selection, names: list[str], metric: str) -> Iterator[
     yield [
         *(RUN_FIELDS + NAME_FIELDS + ["status", "reason", "timer", "per"] + FIGURE_FIELDS + ["unstable", "outlier"]),
         *(["speedup"] if baseline else []),
+        *["throttled", "watts", "joules", "sustained_ns"],
     ]
     for run in selection.inputs.runs:
         model = run.model
@@ -38,4 +39,5 @@ def tidy_table(selection: Selection, names: list[str], metric: str) -> Iterator[
             line += [*_figures(row), str(row.unstable), str((run, name) in far)]
             if baseline:
                 line.append(str(speedup_of(row, baseline.rows.get(name), metric) or ""))
-            yield line
+            load = [row.energy.watts, row.energy.joules, row.energy.time] if row.energy else []
+            yield [*line, row.throttled, *([repr(figure.value) for figure in load] or ["", "", ""])]

@@ -29,7 +29,7 @@ def write(path, name, rows, unmeasured=(), type="cpu", driver="1", host="h", dat
     return path
 
 
-def model_rows(memory, link=None, start=0, launch=1000, kernel="mul", jitter=lambda: 1, width=0.01):
+def model_rows(memory, link=None, start=0, launch=1000, kernel="mul", jitter=lambda: 1, width=0.01, pipelines=False):
     """`memory` and `link` are in GB/s; without a link, maps are free. `start` is in every kernel's event."""
     rows = [
         row("peak/global_read", 1e9 / memory * jitter(), width, bytes=1e9),
@@ -38,13 +38,16 @@ def model_rows(memory, link=None, start=0, launch=1000, kernel="mul", jitter=lam
     ]
     for n in SIZES:
         time = (start + 12 * n / memory) * jitter()
-        work = {"inputs": [4 * n, 4 * n], "outputs": [4 * n]}
-        rows.append(row(f"kernel/{kernel}/plain/{n}", time, width, 12 * n, n, host_time=time + launch, work=work))
+        rows.append(row(f"kernel/{kernel}/plain/{n}", time, width, 12 * n, n, host_time=time + launch))
         for way in "write", "read":
             if link:
                 rows.append(row(f"transfer/{way}/pinned/{n}", (500 + 4 * n / link) * jitter(), width, 4 * n))
             else:
                 rows.append(row(f"transfer/{way}/mapped/{n}", 1, width, label="zero-copy"))
+        if pipelines:
+            best = time + launch + (1500 + 12 * n / link if link else 0)
+            routes = [("pinned" if link else "mapped", best), ("write_read", 2 * best)]
+            rows += [row(f"pipeline/{kernel}/{way}/{n}", whole, width, 12 * n, timer="host") for way, whole in routes]
     return rows
 
 
@@ -62,3 +65,11 @@ def cluster(directory, count, slow_link=None, wrong=None, seed=0, noise=0.01):
         rows = [each for each in rows if (each["name"], "wrong") not in faults]
         write(f"{directory}/{node}.json", "Card", rows, faults, type="gpu", host=f"node{node}")
     return Path(directory)
+
+
+def sysfs(files):
+    """The environment in which these files, by their paths, are all that /sys has."""
+    for name, value in files.items():
+        Path("sys", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("sys", name).write_text(f"{value}\n")
+    return {"CLGAUGE_SYSFS": Path("sys").resolve()}

@@ -21,11 +21,13 @@ def offload(*arguments):
 
 @pytest.fixture
 def cpu():
-    return write("cpu.json", "Host", model_rows(memory=20))
+    return write("cpu.json", "Host", model_rows(memory=20, pipelines=True))
 
 
 def gpu(link, more=()):
-    return write("gpu.json", "Card", [*model_rows(2000, link, start=5000, launch=20000), *more], type="gpu")
+    return write(
+        "gpu.json", "Card", [*model_rows(2000, link, start=5000, launch=20000, pipelines=True), *more], type="gpu"
+    )
 
 
 def test_the_sizes_are_those_of_the_model(cpu):
@@ -33,25 +35,25 @@ def test_the_sizes_are_those_of_the_model(cpu):
     assert offload(gpu(link=50), cpu) == {
         "kernel alone": ["from 16K", "95× at 16M"],
         "with its launch": ["from 64K", "80× at 16M"],
-        "with transfers": ["from 256K", "est. 2.42× at 16M, pinned against zero-copy"],
+        "with transfers": ["from 256K", "2.42× at 16M, pinned against mapped"],
     }
     assert offload(cpu, "gpu.json", "--baseline", "gpu")["with transfers"][0] == "only up to 64K"
 
 
 def test_a_slow_link_never_pays(cpu):
-    assert offload(cpu, gpu(link=10))["with transfers"] == ["never", "est. 0.50× at 16M, pinned against zero-copy"]
+    assert offload(cpu, gpu(link=10))["with transfers"] == ["never", "0.50× at 16M, pinned against mapped"]
 
 
 def test_a_measured_pipeline_counts_where_it_is_the_cheapest_route(cpu):
     pipelines = [row(f"pipeline/mul/overlapped/{SIZES[-1]}", 5e6), row("pipeline/mul/copy_host_ptr/10000", 1)]
     assert offload(cpu, gpu(10, pipelines))["with transfers"] == [
         "from 16M",
-        "est. 2.01× at 16M, overlapped against zero-copy",
+        "2.01× at 16M, overlapped against mapped",
     ]
 
 
 def test_nothing_is_guessed_without_the_rows_for_it(cpu):
-    rows = [{**each, "timer_reason": "constant"} for each in model_rows(2000, 50) if "read/" not in each["name"]]
+    rows = [{**each, "timer_reason": "constant"} for each in model_rows(2000, 50)]
     found = offload(cpu, write("gpu.json", "Card", rows, type="gpu"))
     assert found["kernel alone"] == ["not measured", "a clock failed its audit"]
     assert found["with its launch"][0] == "always, from 1K" and "--pipelines" in found["with transfers"][1]
@@ -68,23 +70,12 @@ def test_an_answer_says_that_rows_of_its_kernel_failed(cpu):
 
 def test_csv_has_plain_numbers(cpu):
     frame = pandas.read_csv(io.StringIO(clgauge("tabulate", cpu, gpu(50), "--offload", "--format", "csv").stdout))
-    assert list(frame.speedup.round()) == [95, 80, 2] and list(frame.estimated) == [False, False, True]
+    assert list(frame.speedup.round()) == [95, 80, 2]
 
 
-def test_a_tiny_event_does_not_blur_the_overhead_around_it(cpu):
-    maps = {"name": f"transfer/read/mapped/{SIZES[-1]}", "interval": [0.01, 100], "queue_time": 1e5}
-    rows = [{**each, **maps} if each["name"] == maps["name"] else each for each in model_rows(memory=20)]
-    write(cpu, "Host", [*rows, row("dispatch/roundtrip", 1e5)])
-    assert offload(cpu, gpu(link=50))["with transfers"][0] == "from 256K"
-
-
-def test_a_real_run_has_what_the_estimate_needs(cpu):
-    rows = measure("--filter", "mul/plain|mapped", "--sizes", "1K,4K").rows
-    assert {key: rows["kernel/mul/plain/1024"]["work"][key] for key in ("inputs", "outputs")} == {
-        "inputs": [4096, 4096],
-        "outputs": [4096],
-    }
-    assert offload(cpu, "result.json")["with transfers"][1].endswith("at 4K, zero-copy against zero-copy")
+def test_a_real_run_with_pipelines_has_an_answer_with_transfers(cpu):
+    measure("--sizes", "1K,4K", "--pipelines", "--filter", "mul/.*/(1024|4096)$")
+    assert re.fullmatch(r"[\d.]+× at 4K, \w+ against mapped", offload(cpu, "result.json")["with transfers"][1])
 
 
 def curves(pattern):

@@ -17,11 +17,7 @@ std::filesystem::path own_mark() { return std::filesystem::path("building") / st
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
              void (*notify)(cl_program, void*), void* data) {
-  std::size_t length = 0;
-  next().clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &length);
-  std::string source(length, '\0');
-  next().clGetProgramInfo(program, CL_PROGRAM_SOURCE, length, source.data(), nullptr);
-  const bool victim = source.find("void " + victim_name()) != std::string::npos;
+  const bool victim = source_of(program).find("void " + victim_name()) != std::string::npos;
   const bool fifth = options != nullptr && std::strstr(options, "-DV=5") != nullptr;
   if (fires("compiler_crashes", victim) || fires("compiler_crashes_on_5", fifth)) crash();
   if (fires("compiler_hangs", victim) || fires("compiler_hangs_on_5", fifth)) hang();
@@ -52,9 +48,21 @@ cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, con
   return error;
 }
 
+/// One step further from 0 than the driver's own, which the specification allows.
+cl_program create(cl_context context, cl_uint count, const char** texts, const size_t* lengths, cl_int* error) {
+  if (!fires("biased_sine")) return next().clCreateProgramWithSource(context, count, texts, lengths, error);
+  const auto source =
+      std::string(
+          "float biased(float x) { return as_float(as_int(sin(x)) + (x != 0)); }\n#undef sin\n#define sin biased\n") +
+      texts[0];
+  const char* text = source.c_str();
+  return next().clCreateProgramWithSource(context, 1, &text, nullptr, error);
+}
+
 }  // namespace
 
 void install_compiler_faults(cl_icd_dispatch& table) {
+  table.clCreateProgramWithSource = create;
   table.clBuildProgram = build;
   enqueue_behind = std::exchange(table.clEnqueueNDRangeKernel, enqueue);
 }

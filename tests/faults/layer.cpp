@@ -58,6 +58,14 @@ bool is_victim(cl_kernel kernel) {
   return victim_name().empty() || victim_name() == name.data();
 }
 
+std::string source_of(cl_program program) {
+  std::size_t length = 0;
+  next().clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &length);
+  std::string source(length, '\0');
+  next().clGetProgramInfo(program, CL_PROGRAM_SOURCE, length, source.data(), nullptr);
+  return source;
+}
+
 void crash() {
   // PoCL has a handler of its own, which would swallow the signal.
   std::signal(SIGSEGV, SIG_DFL);
@@ -87,6 +95,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, 
   faults::install_work_faults(faults::own);
   faults::install_device_faults(faults::own);
   faults::install_compiler_faults(faults::own);
+  faults::install_device_profile(faults::own);
   *layer_dispatch_ret = &faults::own;
   return CL_SUCCESS;
 }

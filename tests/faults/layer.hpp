@@ -25,6 +25,8 @@ std::size_t times_fired();
 bool is_victim(cl_kernel kernel);
 std::string victim_name();
 
+std::string source_of(cl_program program);
+
 [[noreturn]] void crash();
 [[noreturn]] void hang();
 
@@ -38,5 +40,6 @@ void install_clock_faults(cl_icd_dispatch& table);
 void install_work_faults(cl_icd_dispatch& table);
 void install_device_faults(cl_icd_dispatch& table);
 void install_compiler_faults(cl_icd_dispatch& table);
+void install_device_profile(cl_icd_dispatch& table);
 
 }  // namespace faults

@@ -74,6 +74,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   if (fires("launch_hangs")) hang();
   if (fires("launch_exits")) std::_Exit(0);
   if (fires("allocation_fails_at_launch")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (fires("launch_out_of_resources")) return CL_OUT_OF_RESOURCES;
   if (fires("prints")) std::printf("{\"noise\": \"from the driver\"}\n");
   if (fires("slow_launches")) usleep(300'000);
   if (fires("slow_submission")) usleep(4000);

@@ -72,6 +72,8 @@ std::size_t parse_size(std::string_view text) {
 
 std::string format_time(seconds time) { return scaled(time.count() * 1e9, 1000, {"n", "µ", "m", ""}, "s"); }
 
+std::string format_joules(double joules) { return scaled(joules * 1e9, 1000, {"n", "µ", "m", "", "k"}, "J"); }
+
 std::string format_rate(double per_second, std::string_view unit) {
   return scaled(per_second, 1000, {"", "k", "M", "G", "T", "P"}, unit);
 }

@@ -24,6 +24,8 @@ std::size_t parse_size(std::string_view text);
 /// "51.8 µs"
 std::string format_time(seconds time);
 inline std::string format_nanoseconds(double time) { return format_time(seconds(time * 1e-9)); }
+/// "1.20 mJ"
+std::string format_joules(double joules);
 /// "3.89 TB/s" from 3.888e12 and "B/s"
 std::string format_rate(double per_second, std::string_view unit);
 /// "64.0 MiB"

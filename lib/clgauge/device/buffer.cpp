@@ -34,12 +34,12 @@ mapping::~mapping() {
 compute::event mapping::unmap() { return queue_.enqueue_unmap_buffer(buffer_, std::exchange(bytes_, {}).data()); }
 
 device_region::device_region(session& owner, std::size_t size, cl_mem_flags flags, std::byte* host)
-    : device_memory(size, owner.guard_zones() ? guarded(size) : size),
+    : mappable_memory(size, owner.guard_zones() ? guarded(size) : size),
       owner_(owner),
       buffer_(owner.context(), capacity(), flags, host) {}
 
 device_region::device_region(session& owner, std::size_t size, with_margins)
-    : device_memory(size, guarded(size)),
+    : mappable_memory(size, guarded(size)),
       owner_(owner),
       whole_(owner.context(), capacity() + 2 * margin),
       buffer_(whole_.create_subbuffer(CL_MEM_READ_WRITE, margin, capacity())) {
@@ -70,6 +70,12 @@ compute::event device_region::download(compute::command_queue& queue, std::byte*
 void device_region::copy_from(const device_region& source) {
   owner_.queue().enqueue_copy_buffer(source.buffer(), buffer_, 0, 0, size());
 }
+
+std::byte* device_region::map(cl_map_flags flags, compute::event& mapped) {
+  return static_cast<std::byte*>(owner_.queue().enqueue_map_buffer(buffer_, flags, 0, size(), mapped));
+}
+
+compute::event device_region::unmap(std::byte* mapped) { return owner_.queue().enqueue_unmap_buffer(buffer_, mapped); }
 
 void device_region::check_guard(std::string_view name) const {
   region::check_guard(name);

@@ -42,11 +42,21 @@ class device_memory : public region {
   virtual void copy_from(const device_region& source) = 0;
 };
 
+/// Memory that the host can work in too.
+class mappable_memory : public device_memory {
+ public:
+  using device_memory::device_memory;
+
+  /// All of it. Returns once the host may use it.
+  virtual std::byte* map(cl_map_flags flags, compute::event& mapped) = 0;
+  virtual compute::event unmap(std::byte* mapped) = 0;
+};
+
 /// Throws what Boost.Compute would for a call that it has no wrapper for.
 void require_success(cl_int error);
 
 /// Every member but `fill` and the queued ones blocks until it is done.
-class device_region final : public device_memory {
+class device_region final : public mappable_memory {
  public:
   /// `host`, for the flags that take a host pointer, must have a guard zone too.
   device_region(session& owner, std::size_t size, cl_mem_flags flags = CL_MEM_READ_WRITE, std::byte* host = nullptr);
@@ -67,6 +77,8 @@ class device_region final : public device_memory {
   compute::event download(compute::command_queue& queue, std::byte* into, bool blocking,
                           const compute::wait_list& after) const override;
   void copy_from(const device_region& source) override;
+  std::byte* map(cl_map_flags flags, compute::event& mapped) override;
+  compute::event unmap(std::byte* mapped) override;
 
   void check_guard(std::string_view name) const override;
   [[nodiscard]] digest contents_digest() const override;

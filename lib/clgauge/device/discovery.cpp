@@ -6,16 +6,29 @@
 #include <algorithm>
 #include <array>
 #include <boost/compute/platform.hpp>
+#include <cstring>
+#include <optional>
 
 #include "clgauge/base/text.hpp"
 
 namespace clgauge {
 namespace {
 
-// cl_nv_device_attribute_query and cl_khr_pci_bus_info, which not all headers have.
+// Of extensions, and of OpenCL 2.0, which not all headers have.
 constexpr cl_device_info nv_capability_major = 0x4000;
 constexpr cl_device_info nv_capability_minor = 0x4001;
 constexpr cl_device_info khr_pci_bus_info = 0x410F;
+constexpr cl_device_info nv_has_watchdog = 0x4005;
+constexpr cl_device_info amd_topology = 0x4037;
+constexpr cl_device_info amd_board_name = 0x4038;
+constexpr cl_device_info svm_capabilities = 0x1053;
+
+template <typename T>
+std::optional<T> optional_info(const compute::device& device, cl_device_info name) {
+  T value{};
+  return clGetDeviceInfo(device.id(), name, sizeof value, &value, nullptr) == CL_SUCCESS ? std::optional(value)
+                                                                                         : std::nullopt;
+}
 
 /// compute::system would ask every platform for its devices, and throw if one of them fails.
 std::vector<compute::platform> all_platforms() {
@@ -35,24 +48,41 @@ std::string type_name(cl_device_type type) {
   return (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? "accelerator" : "other";
 }
 
-void describe_features(const compute::device& device, device_info& info) {
-  info.features = device.extensions();
-  std::erase(info.features, "");
+void describe_card(const compute::device& device, device_info& info) {
   const auto has = [&](std::string_view name) { return std::ranges::count(info.features, name) > 0; };
+  const auto set_address = [&](unsigned domain, unsigned bus, unsigned slot, unsigned function) {
+    info.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, slot, function);
+  };
+  info.watchdog = info.type == "gpu";
   if (has("cl_nv_device_attribute_query")) {
     info.nvidia_capability = static_cast<int>(device.get_info<cl_uint>(nv_capability_major) * 10 +
                                               device.get_info<cl_uint>(nv_capability_minor));
+    info.watchdog = optional_info<cl_bool>(device, nv_has_watchdog) != CL_FALSE;
   }
-  if (has("cl_khr_pci_bus_info")) {
-    std::array<cl_uint, 4> place{};
-    if (clGetDeviceInfo(device.id(), khr_pci_bus_info, sizeof place, place.data(), nullptr) == CL_SUCCESS) {
-      info.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", place[0], place[1], place[2], place[3]);
-    }
+  if (has("cl_amd_device_attribute_query")) {
+    // Its own name is only that of the instruction set, which many cards share.
+    const auto board = optional_info<std::array<char, 256>>(device, amd_board_name).value_or(std::array<char, 256>{});
+    if (const auto name = trimmed({board.data(), strnlen(board.data(), board.size())});
+        !name.empty() && name != info.name)
+      info.name = fmt::format("{} ({})", name, info.name);
+    if (const auto place = optional_info<std::array<cl_uchar, 24>>(device, amd_topology); place && (*place)[0] == 1)
+      set_address(0, (*place)[21], (*place)[22], (*place)[23]);
   }
+  if (const auto place =
+          has("cl_khr_pci_bus_info") ? optional_info<std::array<cl_uint, 4>>(device, khr_pci_bus_info) : std::nullopt)
+    set_address((*place)[0], (*place)[1], (*place)[2], (*place)[3]);
+}
+
+void describe_features(const compute::device& device, device_info& info) {
+  const auto has = [&](std::string_view name) { return std::ranges::count(info.features, name) > 0; };
   // NVIDIA compiles half arithmetic and has a dot-product instruction without advertising either.
   const bool nvidia_half = info.nvidia_capability >= 60 && std::strtod(info.driver.c_str(), nullptr) >= 520;
   if (has("cl_khr_fp16") || nvidia_half) info.features.emplace_back("fp16");
-  if (has("cl_khr_integer_dot_product") || info.nvidia_capability >= 61) info.features.emplace_back("int8_dot");
+  // Its function is declared only in OpenCL C 3.0.
+  if ((has("cl_khr_integer_dot_product") || info.nvidia_capability >= 61) && info.version >= "OpenCL 3")
+    info.features.emplace_back("int8_dot");
+  if (info.version >= "OpenCL 2" && optional_info<cl_bitfield>(device, svm_capabilities).value_or(0) != 0)
+    info.features.emplace_back("svm");
   if (has("cl_khr_fp64")) info.features.emplace_back("fp64");
   if (!info.embedded_profile || has("cles_khr_int64")) info.features.emplace_back("int64");
   if (device.get_info<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != 0) info.features.emplace_back("images");
@@ -86,6 +116,9 @@ device_info describe(const compute::device& device) {
   info.unified_memory = info.is_cpu() || device.get_info<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   info.little_endian = device.get_info<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) != 0;
   info.embedded_profile = trimmed(device.profile()) == "EMBEDDED_PROFILE";
+  info.features = device.extensions();
+  std::erase(info.features, "");
+  describe_card(device, info);
   describe_features(device, info);
   return info;
 }

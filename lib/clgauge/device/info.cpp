@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 #include <tuple>
 
 #include "clgauge/base/error.hpp"
@@ -40,10 +41,10 @@ std::vector<std::size_t> select_devices(const std::vector<device_info>& devices,
   return chosen;
 }
 
-std::size_t assumed_cache_bytes(const device_info& device) {
+std::size_t last_cache_of(const device_info& device, std::size_t measured) {
   // A CPU's driver reports one of what may be many L3 caches.
   if (device.is_cpu()) return std::max({device.cache_bytes, host_cache_bytes(), mebi});
-  return std::max(device.cache_bytes, 64 * mebi);
+  return std::max(device.cache_bytes, measured);
 }
 
 theoretical_limits limits_of(const device_info& device) {
@@ -55,7 +56,9 @@ theoretical_limits limits_of(const device_info& device) {
   const double fp32_lanes = among({60, 70, 72, 75, 80}) ? 64 : 128;
   const double per_lane = 2e6 * static_cast<double>(device.compute_units * device.clock_mhz);
   limits.fp32 = fp32_lanes * per_lane;
-  if (among({60, 70, 80, 90, 100})) limits.fp64 = limits.fp32 / 2;
+  // These two have the capability of an H100, and hardly any of its fp64.
+  const bool cut_down = std::regex_search(device.name, std::regex(R"(\b(H20|H800)\b)"));
+  if (among({60, 70, 80, 90, 100}) && !cut_down) limits.fp64 = limits.fp32 / 2;
   return limits;
 }
 

@@ -25,15 +25,20 @@ struct device_info {
   bool unified_memory = false;
   bool little_endian = true;
   bool embedded_profile = false;
-  /// Its extensions, and of "fp16", "fp64", "int64", "int8_dot" and "images" those that it has.
+  /// Its extensions, and of "fp16", "fp64", "int64", "int8_dot", "images" and "svm" those that it has.
   std::vector<std::string> features;
   int nvidia_capability = 0;  ///< 90 for compute capability 9.0; 0 for other makers
   std::size_t max_group_size = 0;
+  bool watchdog = false;    ///< its driver may reset it during a long launch
   std::string pci_address;  ///< "0000:3b:00.0", if the driver tells
 
   /// "0:1"
   [[nodiscard]] std::string address() const {
     return std::to_string(platform_index) + ":" + std::to_string(device_index);
+  }
+  /// Whether its driver calls it so. `name` has the board's name around that, where there is one.
+  [[nodiscard]] bool is_called(const std::string& by_driver) const {
+    return name == by_driver || name.ends_with(" (" + by_driver + ")");
   }
   [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
 };
@@ -48,13 +53,14 @@ struct platform_info {
 /// Throws input_error if there is none.
 std::vector<std::size_t> select_devices(const std::vector<device_info>& devices, std::string_view wanted);
 
-/// The most that the device's caches may hold. Drivers report too little: NVIDIA 4 MiB of 50, rusticl 0.
-std::size_t assumed_cache_bytes(const device_info& device);
+/// The size of its last cache. Drivers report too little: NVIDIA 4 MiB of 50, AMD only the first level, rusticl 0.
+std::size_t last_cache_of(const device_info& device, std::size_t measured);
 
 /// Ceilings that follow from the device's own data; 0 where it gives none.
 struct theoretical_limits {
   double fp32 = 0, fp64 = 0;  ///< FLOP/s
   double link = 0;            ///< bytes a second, each way
+  double memory = 0;          ///< bytes a second
 };
 
 theoretical_limits limits_of(const device_info& device);

@@ -24,7 +24,7 @@ compute::program from_source(const compute::context& context, const std::string&
 
 compute::program from_binary(const compute::context& context, const device_info& device, std::string_view text) {
   const auto name = text.substr(0, text.find('\n'));
-  if (name != printable(device.name)) throw unsupported(fmt::format("the binary is for the device {}", name));
+  if (!device.is_called(std::string(name))) throw unsupported(fmt::format("the binary is for the device {}", name));
   text.remove_prefix(name.size() + 1);
   try {
     auto program =

@@ -1,13 +1,16 @@
 #include "clgauge/measure/device_probe.hpp"
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include <bit>
 
+#include "clgauge/analysis/bandwidth_curve.hpp"
 #include "clgauge/base/text.hpp"
 #include "clgauge/measure/clock_audit.hpp"
 #include "clgauge/measure/sampler.hpp"
 #include "clgauge/platform/host.hpp"
+#include "clgauge/workload/cache_sweep.hpp"
 #include "clgauge/workload/dispatch.hpp"
 #include "clgauge/workload/transfer.hpp"
 
@@ -18,7 +21,20 @@ namespace {
 constexpr seconds long_enough{1.5e-3};
 /// Longer than a scheduler keeps a thread waiting, and far shorter than any watchdog.
 constexpr seconds longest{0.1};
-constexpr double slowest_hardware = 2e7;
+/// Steps a second. An idle GPU's may be fewer, but it takes many work-items no longer than one.
+constexpr double slowest_core = 2e7;
+constexpr std::size_t many_items = 32;
+/// The sweep's smallest buffer, how long each of its launches should last, and after how long a pass it grows no more.
+constexpr std::size_t smallest_sweep = 64 * kibi;
+constexpr seconds sweep_launch{0.5e-3}, longest_pass{0.025};
+/// Stands in where the sweep fails.
+constexpr std::size_t usual_cache = 64 * mebi;
+
+/// The largest buffer to ask a device for.
+std::size_t room_on(const device_info& device) {
+  return std::bit_floor(
+      std::min({device.max_allocation_bytes / 2, device.memory_bytes / 4, free_host_memory() / 4, 4 * gibi}));
+}
 
 seconds least(const std::vector<sample>& samples, seconds sample::*figure) {
   return std::ranges::min(samples, {}, figure).*figure;
@@ -31,6 +47,7 @@ class device_probe {
   device_traits run() {
     traits_.clock_fault = attempt([&] { return try_kernels(); });
     traits_.transfer_clock_fault = attempt([&] { return try_transfers(); });
+    if (!bench_.device.info().is_cpu() && !traits_.simulated) find_cache();
     return traits_;
   }
 
@@ -45,7 +62,11 @@ class device_probe {
   }
 
   std::vector<sample> take(const std::unique_ptr<workload>& subject, std::size_t count) {
-    sampler taker(tools_, *subject, false);
+    return take(*subject, count);
+  }
+
+  std::vector<sample> take(workload& subject, std::size_t count) {
+    sampler taker(tools_, subject, false);
     taker.check();
     taker.collect_idle({.enough = count, .patience = seconds(0.3), .min_samples = 2});
     cpu_time_ = taker.cpu_time();
@@ -74,6 +95,7 @@ class device_probe {
       traits_.runs_in_caller = least(samples, &sample::submitting) > host / 2 && cpu_time_ > host / 2;
       traits_.steps_per_second =
           steps / (host + afterwards).count() * static_cast<double>(bench_.device.info().compute_units);
+      traits_.simulated = is_simulated(steps, host + afterwards);
       // A clock that stood still through all of the brief launches shows its tick only now.
       if (traits_.tick == 0) {
         auto all = brief;
@@ -108,6 +130,51 @@ class device_probe {
     return {};
   }
 
+  bool is_simulated(std::uint32_t steps, seconds alone) {
+    if (steps / alone.count() >= slowest_core) return false;
+    const auto& device = bench_.device.info();
+    if (device.is_cpu() || device.max_group_size < many_items) return true;
+    return least(take(make_spin(bench_, steps, many_items), 2), &sample::host) > alone * many_items / 8;
+  }
+
+  /// By its best sample, and by the device's clock where that passed.
+  double rate_of(workload& subject) {
+    double best = 0;
+    for (const auto& each : take(subject, 2)) {
+      const auto time = traits_.clock_fault.empty() ? each.device.value().duration() : each.host;
+      best = std::max(best, subject.declare().bytes / std::max(time.count(), 1e-9));
+    }
+    return best;
+  }
+
+  void sweep(std::size_t most_bytes) {
+    cache_sweep subject(bench_, most_bytes);
+    std::vector<bandwidth_point> curve;
+    double rate = 0;
+    // Two sizes for each doubling.
+    for (auto bytes = smallest_sweep; bytes <= most_bytes;
+         bytes = std::has_single_bit(bytes) ? bytes / 2 * 3 : bytes / 3 * 4) {
+      const auto size = static_cast<double>(bytes);
+      if (rate > 0 && size / rate > longest_pass.count()) break;
+      subject.choose(bytes, static_cast<std::size_t>(std::clamp(rate * sweep_launch.count() / size, 2.0, 1000.0)));
+      rate = curve.emplace_back(bandwidth_point{bytes, rate_of(subject)}).rate;
+      spdlog::debug("a sweep of {} reads {}", format_bytes(size), format_rate(rate, "B/s"));
+    }
+    traits_.cache_bytes = last_cache_bytes(curve);
+    traits_.memory_rate = rate;
+  }
+
+  void find_cache() {
+    traits_.cache_bytes = usual_cache;
+    for (auto bytes = std::min(room_on(bench_.device.info()), 2 * gibi); bytes >= 16 * mebi; bytes /= 4) {
+      try {
+        return sweep(bytes);
+      } catch (const std::exception& error) {
+        spdlog::debug("the cache could not be measured: {}", error.what());
+      }
+    }
+  }
+
   workbench& bench_;
   timing_tools tools_;
   device_traits traits_;
@@ -119,18 +186,17 @@ class device_probe {
 device_traits probe_device(workbench& bench, const timing_loop& loop) { return device_probe(bench, loop).run(); }
 
 device_facts facts_of(const device_info& device, const device_traits& traits) {
-  device_facts facts{!device.is_cpu(),
-                     traits.steps_per_second / static_cast<double>(device.compute_units) < slowest_hardware,
-                     device.compute_units};
+  device_facts facts{!device.is_cpu(), traits.simulated, device.compute_units};
   facts.max_local = device.max_group_size;
-  const auto cache = assumed_cache_bytes(device);
-  // A GPU needs more, so that the start and the end of a launch are a small part of it.
-  const auto wanted = std::bit_ceil(cache * (facts.gpu ? 16 : 8));
-  const auto room =
-      std::min({device.max_allocation_bytes / 2, device.memory_bytes / 4, free_host_memory() / 4, 4 * gibi});
-  facts.beyond_cache = facts.slow ? 64 * kibi : std::bit_floor(std::min(wanted, room));
-  // A small GPU has a small cache, whatever it reports.
-  if (facts.beyond_cache < 4 * (facts.gpu || facts.slow ? device.cache_bytes : cache)) facts.beyond_cache = 0;
+  const auto cache = last_cache_of(device, traits.cache_bytes);
+  auto wanted = std::bit_ceil(8 * cache);
+  // A GPU needs more, so that the start and the end of a launch are a small part of it, but not more than a slow one
+  // gets through in a hundredth of a second.
+  const double quickly = traits.memory_rate > 0 ? traits.memory_rate / 100 : HUGE_VAL;
+  if (facts.gpu)
+    wanted = std::max(wanted, std::bit_floor(static_cast<std::size_t>(std::clamp<double>(quickly, 16 * mebi, gibi))));
+  facts.beyond_cache = facts.slow ? 64 * kibi : std::min(wanted, room_on(device));
+  if (facts.beyond_cache < 4 * (facts.slow ? device.cache_bytes : cache)) facts.beyond_cache = 0;
   return facts;
 }
 

@@ -36,6 +36,8 @@ struct row_request {
   /// The full checks that a quick launch of the user's own kernel gets beyond the usual two.
   std::size_t more_checks = 0;
   bool keep_samples = false;
+  bool energy = false;       ///< follow the samples with a sustained load
+  bool tune_energy = false;  ///< a search looks for the fewest joules
 };
 
 /// A revisit that was declined has neither a measurement nor a reason.

@@ -27,7 +27,7 @@ measurement row_measurement::measure(const row_request& request) {
   taker_.warm_up(seconds(request.warm_up));
   const bool has_floors = request.min_time > 0 || request.min_samples > 1;
   // Sampling ends with a sample that is checked in full. For slow work that is the only one.
-  if (taker_.checked_unit() > long_sample && !has_floors) {
+  if (taker_.checked_unit() > long_sample && !has_floors && !request.energy) {
     check_a_sample();
     if (taker_.samples().idle.back().host > long_sample) return conclude();
   }
@@ -36,6 +36,11 @@ measurement row_measurement::measure(const row_request& request) {
                   has_floors ? request.min_samples + 1 : 1});
   taker_.collect_idle({.enough = 4, .patience = seconds(6e-3)});
   taker_.check_repeatedly(request.more_checks);
+  if (request.energy) {
+    const auto start = host_clock::now();
+    energy_ = taker_.sustain_load();
+    load_time_ = since(start);
+  }
   check_a_sample();
   return conclude();
 }
@@ -53,6 +58,7 @@ measurement row_measurement::conclude() {
   row.cpu_time = taker_.cpu_time().count() * 1e9 / declared.units;
   row.fits_cache = !subject_.cold && declared.footprint > 0 && declared.footprint <= 2 * tools_.cache_bytes;
   row.check = report_;
+  row.energy = energy_;
   return row;
 }
 

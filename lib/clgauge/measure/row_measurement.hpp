@@ -14,6 +14,8 @@ class row_measurement {
 
   /// Takes a visit's samples, or as many as the request's floors ask for, with the closing check and the audit.
   measurement measure(const row_request& request);
+  /// The part of that under sustained load.
+  [[nodiscard]] seconds load_time() const { return load_time_; }
 
  private:
   void check_a_sample();
@@ -24,6 +26,8 @@ class row_measurement {
   std::unique_ptr<workload> made_;
   sampler taker_;
   check_report report_;
+  std::optional<energy_report> energy_;
+  seconds load_time_{};
 };
 
 }  // namespace clgauge

@@ -1,6 +1,7 @@
 #include "clgauge/measure/sampler.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace clgauge {
 namespace {
@@ -9,6 +10,9 @@ namespace {
 std::size_t longest_train(const device_info& device) { return device.is_cpu() ? 16 : 8; }
 constexpr seconds train_time{0.4e-3};
 constexpr seconds checked_launch{2e-3};
+/// Under sustained load the host waits for the device this often, and has a spot check made that often.
+constexpr seconds batch_of_load{0.03}, spot_checked_load{3e-3};
+constexpr double most_spot_checks = 100;
 /// Tries at a train before the work counts as waiting for the device. A CPU's first block is its longest.
 int most_attempts(const device_info& device) { return device.is_cpu() ? 1 : 5; }
 
@@ -228,6 +232,40 @@ bool sampler::take_train() {
   }
   queued_.elapsed += since(start);
   return true;
+}
+
+load_batch sampler::run_batch() {
+  if (work_.ahead != work::queueing::train) {
+    prepare(true);
+    const auto time = run_unit().host;
+    subject_.confirm();
+    tools_.bench.progress();
+    return {1, time};
+  }
+  const auto fitting = [this](seconds time, std::size_t units, double most) {
+    const auto each = std::max(std::ranges::min(times()), 5e-6) * static_cast<double>(units);
+    return static_cast<std::size_t>(std::clamp(time.count() / each, 1.0, most));
+  };
+  const auto run = work_.repeatable ? fitting(spot_checked_load, 1, HUGE_VAL) : 1;
+  const auto runs = fitting(batch_of_load, run, most_spot_checks);
+  const auto start = host_clock::now();
+  trace commands;
+  for (std::size_t count = 0; count < runs; ++count) {
+    subject_.arm();
+    for (std::size_t unit = 0; unit < run; ++unit) subject_.enqueue(commands);
+    subject_.record();
+  }
+  finish_all();
+  wait_for(commands);
+  subject_.confirm();
+  tools_.bench.progress();
+  return {run * runs, since(start)};
+}
+
+std::optional<energy_report> sampler::sustain_load() {
+  if (flush_) return std::nullopt;
+  return sustain(
+      tools_.energy_sensor(), [this] { return run_batch(); }, work_.units);
 }
 
 void sampler::collect(const stopping_rule& rule) {

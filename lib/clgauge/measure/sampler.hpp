@@ -7,6 +7,7 @@
 #include "clgauge/measure/cache_flush.hpp"
 #include "clgauge/measure/sample.hpp"
 #include "clgauge/measure/stopping.hpp"
+#include "clgauge/measure/sustained_load.hpp"
 #include "clgauge/measure/timing_tools.hpp"
 #include "clgauge/workload/workload.hpp"
 
@@ -35,6 +36,10 @@ class sampler {
   /// Takes samples for the row's own timer until `rule` is content: in trains if it can, and otherwise idle ones.
   void collect(const stopping_rule& rule);
 
+  /// Runs units without a pause, and reads the device's energy meanwhile. Nothing for work that needs its cache
+  /// flushed, which would take most of that energy. At least one sample must have been taken.
+  std::optional<energy_report> sustain_load();
+
   /// What the unit of the last `check` took, with any compilation.
   [[nodiscard]] seconds checked_unit() const { return checked_unit_; }
   /// What the first unit took beyond the quickest: mostly compiling that the driver had put off.
@@ -58,6 +63,7 @@ class sampler {
   sample run_unit();
   /// No sample if the block on the queue ended too early.
   std::vector<sample> run_train(std::size_t length, int attempt);
+  load_batch run_batch();
   seconds add(series& to, sample taken) const;
   [[nodiscard]] bool arms_in_train() const { return work_.ahead == work::queueing::train && !flush_; }
   [[nodiscard]] std::size_t train_length() const;

@@ -15,6 +15,10 @@ struct device_traits {
   double roundtrip = 0;  ///< the shortest launch and wait, in seconds
   /// Dependent operations a second, over all compute units: a floor for the elements that it gets through.
   double steps_per_second = 1e9;
+  bool simulated = false;  ///< or as slow as a simulator
+  /// Of a device that is not the host: the size of its last cache, and a floor for its memory's rate; 0 if unknown.
+  std::size_t cache_bytes = 0;
+  double memory_rate = 0;
   bool zero_copy = false;
   /// Commands run on the thread that enqueues them, so none can be queued ahead. PoCL's basic device hangs if one
   /// waits.

@@ -7,18 +7,16 @@
 #include <sstream>
 #include <string>
 
-#include "clgauge/platform/files.hpp"
-
 namespace clgauge {
 
 std::vector<std::filesystem::path> control_group::folders(std::string_view controller) const {
   std::vector<std::filesystem::path> found;
-  std::ifstream lines(root_ / "proc/self/cgroup");
+  std::ifstream lines(membership_);
   // Each line is ID:CONTROLLERS:PATH, and version 2 names no controller.
   for (std::string id, names, path; getline(getline(getline(lines, id, ':'), names, ':'), path);) {
     if (!names.empty() && fmt::format(",{},", names).find(fmt::format(",{},", controller)) == std::string::npos)
       continue;
-    auto folder = found.emplace_back(root_ / "sys/fs/cgroup" / (names.empty() ? "" : controller));
+    auto folder = found.emplace_back(root_ / (names.empty() ? "" : controller));
     for (const auto& part : std::filesystem::path(path).relative_path()) found.push_back(folder /= part);
   }
   return found;
@@ -47,6 +45,12 @@ std::optional<double> control_group::cpu_quota() const {
       cores = std::min(cores.value_or(quota / period), quota / period);
   }
   return cores;
+}
+
+std::size_t control_group::quota_stops() const {
+  std::size_t stops = 0;
+  for (const auto& folder : folders("cpu")) stops += read_system_number(folder / "cpu.stat", "nr_throttled");
+  return stops;
 }
 
 }  // namespace clgauge

@@ -79,6 +79,11 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   return contents;
 }
 
+fs::path sysfs() {
+  const char* moved = std::getenv("CLGAUGE_SYSFS");
+  return moved != nullptr ? moved : "/sys";
+}
+
 std::string read_system_line(const fs::path& path) {
   std::ifstream file(path);
   std::string line;

@@ -19,6 +19,9 @@ std::size_t size_of_file(const std::filesystem::path& path);
 /// The whole of a regular file of at most `limit` bytes. Throws input_error with the cause.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
 
+/// /sys, unless CLGAUGE_SYSFS says where else it is.
+std::filesystem::path sysfs();
+
 /// The first line of one of the kernel's pseudo-files, or nothing if this machine has no such file.
 std::string read_system_line(const std::filesystem::path& path);
 

@@ -47,7 +47,7 @@ std::size_t host_cache_bytes() {
   std::map<std::string, std::size_t> caches;
   for (unsigned cpu = 0; cpu < std::thread::hardware_concurrency(); ++cpu) {
     for (const auto* level : {"index2", "index3"}) {
-      const auto cache = std::filesystem::path("/sys/devices/system/cpu/cpu" + std::to_string(cpu)) / "cache" / level;
+      const auto cache = sysfs() / ("devices/system/cpu/cpu" + std::to_string(cpu)) / "cache" / level;
       caches[level + read_system_line(cache / "shared_cpu_list")] = read_system_number(cache / "size") * kibi;
     }
   }
@@ -74,10 +74,16 @@ void release_freed_memory() { malloc_trim(0); }
 
 double link_limit(const std::string& pci_address) {
   if (pci_address.empty()) return 0;
-  const auto attribute = [&](const char* name) {
-    return std::strtod(read_system_line(std::filesystem::path("/sys/bus/pci/devices") / pci_address / name).c_str(),
-                       nullptr);
-  };
+  std::error_code absent;
+  auto port = std::filesystem::canonical(sysfs() / "bus/pci/devices" / pci_address, absent);
+  if (absent) return 0;
+  // AMD's and Intel's GPUs sit behind a switch on their own card, whose upstream port has the link to the host.
+  const auto vendor_of = [](const std::filesystem::path& function) { return read_system_line(function / "vendor"); };
+  if (const auto upstream = port.parent_path().parent_path(); vendor_of(port.parent_path()) == vendor_of(port) &&
+                                                              vendor_of(upstream) == vendor_of(port) &&
+                                                              !vendor_of(upstream.parent_path()).empty())
+    port = upstream;
+  const auto attribute = [&](const char* name) { return std::strtod(read_system_line(port / name).c_str(), nullptr); };
   // The card's best, not its present speed: an idle link slows down, and a slow slot is what a user wants to see.
   const double gigatransfers = attribute("max_link_speed");
   const double coding = gigatransfers < 8 ? 8.0 / 10 : 128.0 / 130;

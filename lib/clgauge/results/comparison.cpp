@@ -240,11 +240,28 @@ std::vector<pairing> pairings_of(const std::vector<run_result>& base, const std:
   return all;
 }
 
+/// Only if both sides measured energy: leaving out --energy is no regression.
+void add_energy_rows(std::vector<run_result>& base, std::vector<run_result>& changed) {
+  const auto has_energy = [](const run_result& run) {
+    return std::ranges::any_of(run.rows, [](const measurement& row) { return row.energy.has_value(); });
+  };
+  if (std::ranges::none_of(base, has_energy) || std::ranges::none_of(changed, has_energy)) return;
+  for (auto* runs : {&base, &changed}) {
+    for (auto& run : *runs) {
+      for (std::size_t at = 0, count = run.rows.size(); at < count; ++at) {
+        for (std::size_t suffix = 0; suffix < energy_suffixes.size() && run.rows[at].energy; ++suffix)
+          run.rows.push_back(energy_row(run.rows[at], suffix));
+      }
+    }
+  }
+}
+
 }  // namespace
 
-std::vector<comparison> compare_runs(const std::vector<run_result>& base, const std::vector<run_result>& changed,
+std::vector<comparison> compare_runs(std::vector<run_result> base, std::vector<run_result> changed,
                                      const gate_rules& rules, const std::string& filter) {
   const row_filter wanted(filter);
+  add_energy_rows(base, changed);
   const auto pairings = pairings_of(base, changed);
   std::vector<comparison> devices;
   for (const auto& each : pairings) {

@@ -7,7 +7,7 @@ namespace clgauge {
 
 /// Each side is any number of runs, oldest first, of any devices; the base may have none. Throws input_error if
 /// `filter` lets no row through.
-std::vector<comparison> compare_runs(const std::vector<run_result>& base, const std::vector<run_result>& changed,
+std::vector<comparison> compare_runs(std::vector<run_result> base, std::vector<run_result> changed,
                                      const gate_rules& rules, const std::string& filter);
 
 }  // namespace clgauge

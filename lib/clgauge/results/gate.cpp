@@ -10,6 +10,9 @@
 namespace clgauge {
 namespace {
 
+/// Stands for the slowdown that would show on a row that was throttled.
+constexpr double blind = 1e6;
+
 /// Rounded up to what a report prints: a whole percent, or from ten times a whole factor.
 double rounded_up(double ratio) { return ratio < 10 ? std::ceil(ratio * 100 - 1e-9) / 100 : std::ceil(ratio); }
 
@@ -47,6 +50,16 @@ row_verdict with_times(const measurement& before, const measurement& after, cons
                        double threshold, bool by_host) {
   row_verdict row{after.name, found.kind, found.kind == verdict::slower, "",
                   found,      base_time,  base_time * found.ratio,       threshold};
+  row.in_joules = after.in_joules;
+  if (!before.throttled.empty()) row.remark("the base was throttled by " + before.throttled);
+  if (!after.throttled.empty()) row.remark("throttled by " + after.throttled);
+  if (!(found.ratio > 1 ? after : before).throttled.empty() && !row.is(verdict::same)) {
+    auto blinded = found;
+    blinded.sees = blinded.catches = blind;
+    row.kind = blinded.kind = verdict::inconclusive;
+    row.judged = blinded;
+    row.fails = false;
+  }
   if (before.name != after.name) row.remark("was " + before.name);
   row.too_short = !by_host && before.negligible() && after.negligible();
   if (row.too_short) row.remark("too short to time");

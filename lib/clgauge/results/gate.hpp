@@ -34,6 +34,7 @@ struct row_verdict {
   double base_time = 0, new_time = 0, threshold = 0;
   std::size_t units = 0;   ///< pairs of processes, or rounds of the new side
   bool one_sided = false;  ///< the other side has no row of its name
+  bool in_joules = false;  ///< its times are nanojoules
   bool too_short = false;  ///< on both sides, so that no doubling would show
 
   [[nodiscard]] bool is(const finding& other) const { return kind == other; }

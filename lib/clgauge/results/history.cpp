@@ -37,6 +37,7 @@ class stored_readings {
       auto& own = readings_[run.file];
       own.reserve(rows.size());
       for (const auto& row : rows) {
+        if (!row.throttled.empty()) continue;
         own.push_back({kept(row.name), row.tuning ? kept(to_string(row.chosen)) : nullptr,
                        row.meaningful(row.real_time()), row.host_time, row.event_timed});
       }

@@ -30,8 +30,8 @@ void require_finite(const json& value) {
 CLGAUGE_JSON_LINKED(, check_report, elements, max_error)
 CLGAUGE_JSON_LINKED(, device_info, name, platform, driver, type, vendor, version, platform_index, device_index,
                     compute_units, clock_mhz, memory_bytes, max_allocation_bytes, cache_bytes, local_memory_bytes,
-                    max_group_size, unified_memory, little_endian, embedded_profile, nvidia_capability, pci_address,
-                    features)
+                    max_group_size, unified_memory, little_endian, embedded_profile, nvidia_capability, watchdog,
+                    pci_address, features)
 CLGAUGE_JSON(roofline, bound, share)
 CLGAUGE_JSON(host_info::cache, type, level, size, num_sharing)
 CLGAUGE_JSON(run_settings, filter, sizes, kernels, cache, tune, rounds)
@@ -63,12 +63,14 @@ void from_json(const json& in, variant& chosen) {
 void to_json(json& out, const tuning_report::trial& trial) {
   out["variant"] = trial.tried;
   write_unless_empty(out, "time", trial.time);
+  write_unless_empty(out, "joules", trial.joules);
   write_unless_empty(out, "reason", trial.fault);
 }
 
 void from_json(const json& in, tuning_report::trial& trial) {
   read_field(in, "variant", trial.tried);
   read_field(in, "time", trial.time);
+  read_field(in, "joules", trial.joules);
   read_field(in, "reason", trial.fault);
 }
 
@@ -84,6 +86,38 @@ static void to_json(json& out, const tuning_report& report) {
 static void from_json(const json& in, tuning_report& value) {
   NLOHMANN_JSON_EXPAND(
       NLOHMANN_JSON_PASTE(CLGAUGE_JSON_READ, variants, tried, ranking, rejected, unsupported, cut_short, options))
+}
+
+static void to_json(json& out, const repeated_figure& figure) {
+  out = {{"value", figure.value}, {"interval", {figure.range.low, figure.range.high}}, {"rounds", figure.rounds}};
+}
+
+static void from_json(const json& in, repeated_figure& figure) {
+  figure = {in.at("value"), {in.at("interval").at(0), in.at("interval").at(1)}, in.at("rounds")};
+  if (figure.rounds.empty() || figure.value <= 0 || std::ranges::min(figure.rounds) <= 0)
+    throw input_error("a figure of a row's energy is not positive");
+}
+
+static json energy_of(const measurement& row, const energy_report& load) {
+  json out{
+      {"watts", load.watts}, {"joules", load.joules}, {"sustained_ns", load.time}, {"units_per_launch", load.parts}};
+  for (const auto& [name, amount] : {std::pair("bytes", row.bytes), {"flops", row.flops}, {"ops", row.ops}})
+    write_unless_empty(out, fmt::format("{}_per_joule", name).c_str(), amount / load.joules.value);
+  write_unless_empty(out, "throttled", load.throttled);
+  return out;
+}
+
+static void from_json(const json& in, energy_report& load) {
+  load = {in.at("watts"), in.at("joules"), in.at("sustained_ns"), in.at("units_per_launch"), in.value("throttled", "")};
+}
+
+static json telemetry_of(const telemetry_report& report) {
+  auto out = json::object();
+  write_unless_empty(out, "sensor", report.sensor);
+  for (const auto& [key, range] : report.ranges) out[key] = {range.low, range.high};
+  write_field(out, "other_processes", report.other_processes);
+  write_field(out, "cpu_quota", report.cpu_quota);
+  return out;
 }
 
 void to_json(json& whole, const measurement& row) {
@@ -124,6 +158,8 @@ void to_json(json& whole, const measurement& row) {
   write_unless_empty(out["work"], "inputs", row.inputs);
   write_unless_empty(out["work"], "outputs", row.outputs);
   write_field(out, "roofline", row.limit);
+  write_unless_empty(out, "throttled", row.throttled);
+  if (row.energy) out["energy"] = energy_of(row, *row.energy);
   write_unless_empty(out, "variant", row.chosen);
   write_field(out, "tuning", row.tuning);
   out["check"] = row.check;
@@ -158,6 +194,8 @@ void from_json(const json& in, measurement& row) {
   read_field(in.at("work"), "inputs", row.inputs);
   read_field(in.at("work"), "outputs", row.outputs);
   read_field(in, "roofline", row.limit);
+  read_field(in, "throttled", row.throttled);
+  read_field(in, "energy", row.energy);
   read_field(in, "variant", row.chosen);
   read_field(in, "tuning", row.tuning);
 }
@@ -268,14 +306,17 @@ std::string to_json_text(const run_result& run, const result_layout& layout) {
   write_unless_empty(device["limits"], "fp32", run.limits.fp32);
   write_unless_empty(device["limits"], "fp64", run.limits.fp64);
   write_unless_empty(device["limits"], "link", run.limits.link);
-  const json context{{"date", run.date},
-                     {"host_name", run.host.name},
-                     {"num_cpus", run.host.cpus},
-                     {"mhz_per_cpu", run.host.mhz},
-                     {"caches", run.host.caches},
-                     {"load_avg", run.host.load_average},
-                     {"clgauge", own},
-                     {"device", device}};
+  write_unless_empty(device["limits"], "memory", run.limits.memory);
+  write_unless_empty(device, "measured_cache_bytes", run.measured_cache_bytes);
+  json context{{"date", run.date},
+               {"host_name", run.host.name},
+               {"num_cpus", run.host.cpus},
+               {"mhz_per_cpu", run.host.mhz},
+               {"caches", run.host.caches},
+               {"load_avg", run.host.load_average},
+               {"clgauge", own},
+               {"device", device}};
+  if (const auto seen = telemetry_of(run.telemetry); !seen.empty()) context["telemetry"] = seen;
   // A row to a line keeps a file short, and lets grep and diff work on it.
   const auto lines = [](const json& rows) {
     std::string text;

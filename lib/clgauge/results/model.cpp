@@ -21,6 +21,28 @@ std::optional<double> median_of(const std::vector<measurement>& rounds, Figure f
   return median(values);
 }
 
+std::optional<energy_report> merged_energy(const std::vector<measurement>& parts) {
+  std::vector<energy_report> all;
+  for (const auto& part : parts) {
+    if (part.energy) all.push_back(*part.energy);
+  }
+  if (all.size() < 2) return all.empty() ? std::nullopt : std::optional(all[0]);
+  auto merged = all[0];
+  for (const auto figure : {&energy_report::watts, &energy_report::joules, &energy_report::time}) {
+    std::vector<double> rounds(all.size());
+    std::ranges::transform(all, rounds.begin(), [&](const energy_report& each) { return (each.*figure).value; });
+    merged.*figure = {median(rounds), rounds_interval(rounds), rounds};
+  }
+  for (const auto& each : all) merged.throttled = std::max(merged.throttled, each.throttled);
+  return merged;
+}
+
+/// Fewer than half of the parts do not move a median, nor a lower quartile.
+std::string merged_throttling(const std::vector<measurement>& parts) {
+  const auto free = std::ranges::count(parts, "", &measurement::throttled);
+  return 2 * free > std::ssize(parts) ? "" : std::ranges::max_element(parts, {}, &measurement::throttled)->throttled;
+}
+
 /// The medians of the parts, whose own figures are its `rounds`.
 measurement merge(const std::vector<measurement>& parts) {
   auto merged = parts.at(0);
@@ -45,6 +67,8 @@ measurement merge(const std::vector<measurement>& parts) {
   merged.queue_time = median_of(parts, &measurement::queue_time);
   merged.host_time = median_of(parts, &measurement::host_time).value_or(0);
   merged.cpu_time = median_of(parts, &measurement::cpu_time).value_or(0);
+  merged.throttled = merged_throttling(parts);
+  merged.energy = merged_energy(parts);
   merged.phases.clear();
   for (const auto& phase : parts[0].phases) {
     const auto time = median_of(parts, [&](const measurement& part) {
@@ -90,13 +114,13 @@ tuning_report tuning_report::of(std::size_t variants, const std::vector<trial>& 
   std::map<std::string, trial> standing;
   for (const auto& each : trials) {
     auto& known = standing.try_emplace(to_string(each.tried), each).first->second;
-    if (each.time < known.time) known = each;
+    if (each.cost() < known.cost()) known = each;
   }
   tuning_report report{variants, standing.size()};
   for (auto& [name, each] : standing)
     (each.time > 0 ? report.ranking : (each.fault.empty() ? report.unsupported : report.rejected))
         .push_back(std::move(each));
-  std::ranges::stable_sort(report.ranking, {}, &trial::time);
+  std::ranges::stable_sort(report.ranking, {}, &trial::cost);
   return report;
 }
 
@@ -107,6 +131,21 @@ measurement merge_rounds(const std::vector<measurement>& rounds) {
   for (const auto& round : rounds) within += round.visit_variance / static_cast<double>(rounds.size());
   if (rounds.size() > 1) merged.range = rounds_interval(merged.rounds, within, merged.visits);
   return merged;
+}
+
+measurement energy_row(const measurement& row, std::size_t suffix) {
+  const auto& load = row.energy.value();
+  const bool joules = suffix == 0;
+  const auto& figure = joules ? load.joules : load.time;
+  const double scale = joules ? 1e9 : 1;
+  measurement made{.name = row.name + energy_suffixes.at(suffix),
+                   .host_time = figure.value * scale,
+                   .range = {figure.range.low * scale, figure.range.high * scale},
+                   .in_joules = joules,
+                   .chosen = row.chosen,
+                   .throttled = load.throttled};
+  for (const double each : figure.rounds) made.rounds.push_back(each * scale);
+  return made;
 }
 
 void drop_impossible_bytes(measurement& row, const device_info& device) {

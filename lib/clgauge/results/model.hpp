@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -28,17 +29,21 @@ struct tuning_report {
     variant tried;
     double time = 0;
     std::string fault;
+    double joules = 0;  ///< of a launch, if the search is for those
+
+    /// What the search keeps low: joules, or else seconds.
+    [[nodiscard]] double cost() const { return joules > 0 ? joules : time * 1e-9; }
   };
 
   std::size_t variants = 0;
   std::size_t tried = 0;
-  std::vector<trial> ranking;      ///< fastest first
+  std::vector<trial> ranking;      ///< the best first
   std::vector<trial> rejected;     ///< those that failed to build or to pass the check, crashed or hung
   std::vector<trial> unsupported;  ///< with these three lists, each variant that was tried is in one
   bool cut_short = false;          ///< by its budget, or by an interruption
   std::string options;             ///< all that the chosen variant is built with
 
-  /// A variant has the least time of its trials, unless one of them had none.
+  /// A variant has the best of its trials, unless one of them had none.
   static tuning_report of(std::size_t variants, const std::vector<trial>& trials);
 };
 
@@ -53,6 +58,29 @@ struct search_news {
 struct roofline {
   std::string bound;  ///< "memory" or "arithmetic"
   double share = 0;
+};
+
+/// The median of its rounds, with a 95% interval. That of one round spans its two halves.
+struct repeated_figure {
+  double value = 0;
+  interval range;
+  std::vector<double> rounds;
+};
+
+/// A row under sustained load.
+struct energy_report {
+  repeated_figure watts, joules, time;
+  double parts = 1;  ///< the units of work in one launch
+  std::string throttled;
+};
+
+/// What the system told of the device during a run.
+struct telemetry_report {
+  std::string sensor;
+  std::map<std::string, interval> ranges;  ///< as sensor_readings has them
+  std::optional<std::size_t> other_processes;
+  std::optional<double> cpu_quota;
+  double memory_limit = 0;
 };
 
 /// What sums up the samples of a visit, and the visits of a round.
@@ -79,6 +107,7 @@ struct measurement {
   double bytes = 0, flops = 0, ops = 0;
   std::vector<std::size_t> inputs, outputs;  ///< the bytes of each of a kernel's arrays
   std::string per;                           ///< the unit of work, where that is not one launch or transfer
+  bool in_joules = false;                    ///< an energy_row whose times are nanojoules
   std::string label;
   std::string flop_type;
   bool fits_cache = false;
@@ -88,7 +117,9 @@ struct measurement {
   std::optional<roofline> limit;
   statistic summary = statistic::median;  ///< of `real_time`
   std::size_t visits = 0;
-  std::string rate_reason;    ///< why it has no bytes
+  std::string rate_reason;  ///< why it has no bytes
+  std::string throttled;    ///< by what
+  std::optional<energy_report> energy;
   double visit_variance = 0;  ///< of the logarithm of a round's figure, as its visits show it; not stored
 
   [[nodiscard]] double real_time() const { return event_timed ? event_time.value_or(host_time) : host_time; }
@@ -162,6 +193,8 @@ struct run_result {
   host_info host;
   device_info device;
   theoretical_limits limits;
+  std::size_t measured_cache_bytes = 0;
+  telemetry_report telemetry;
   std::vector<measurement> rows;
   std::vector<unmeasured_row> unmeasured;
 
@@ -173,6 +206,11 @@ measurement merge_visits(const std::vector<measurement>& visits);
 
 /// One row from its rounds: the medians of their figures, and an interval from their scatter.
 measurement merge_rounds(const std::vector<measurement>& rounds);
+
+/// What a gate holds against each other beside a row's time: its nanojoules, and its time under sustained load.
+inline constexpr std::array<const char*, 2> energy_suffixes{"/energy", "/sustained"};
+/// That figure of a row with an energy report, as if it were the time of a row with that suffix.
+measurement energy_row(const measurement& row, std::size_t suffix);
 
 /// For a row whose `bytes` are only the sizes of its buffers: drops them if the device cannot have moved that many.
 void drop_impossible_bytes(measurement& row, const device_info& device);

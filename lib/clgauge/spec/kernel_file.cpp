@@ -153,8 +153,9 @@ void read_binary(const toml_value& top, kernel_file& file) {
   const auto table = top.at("binary", "");
   table.allow_only({"file", "device"});
   const auto& path = file.files.emplace_back(table.at("file", "\"kernel.bin\"").file().path);
-  file.source = fmt::format("{}{}\n{}", start_of_binary, printable(table.at("device", "\"NVIDIA H200\"").text()),
-                            read_file(path, max_binary));
+  file.source =
+      fmt::format("{}{}\n{}", start_of_binary, trimmed(printable(table.at("device", "\"NVIDIA H200\"").text())),
+                  read_file(path, max_binary));
 }
 
 std::string read_linked_units(const toml_value& top, reading& state) {

@@ -13,10 +13,9 @@ void trial_log::adopt(std::size_t point, const trial& made) {
 
 void trial_log::add(std::size_t point, const trial& made, const std::exception_ptr& failure) {
   trials_.push_back(made);
-  const double time = made.time * 1e-9;
-  auto& known = times_.try_emplace(point, time).first->second;
-  known = std::min(known, time);
-  if (known > 0) best_ = std::min(best_, known);
+  auto& known = times_.try_emplace(point, made.cost()).first->second;
+  known = std::min(known, made.cost());
+  if (made.time > 0) best_ = std::min(best_, made.time * 1e-9);
   if (auto& first = made.fault.empty() ? obstacle_ : rejection_; !first) first = failure;
 }
 

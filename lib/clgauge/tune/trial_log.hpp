@@ -22,8 +22,9 @@ class trial_log {
   bool answers(std::size_t point);
   [[nodiscard]] bool has(std::size_t point) const { return times_.contains(point); }
   [[nodiscard]] bool has_unused() const { return !unused_.empty(); }
-  /// Its least, in seconds.
+  /// Its least cost.
   [[nodiscard]] std::optional<double> time_if_any(std::size_t point) const;
+  /// The least time of all, in seconds.
   [[nodiscard]] double best() const { return best_; }
   [[nodiscard]] std::vector<std::size_t> points() const;
   [[nodiscard]] const std::vector<trial>& trials() const { return trials_; }

@@ -22,6 +22,12 @@ namespace {
 /// A launch of a ceiling lasts one to two of these: its start and end are a small part, and no watchdog notices it.
 double ceiling_launch(const device_facts& device) { return device.gpu ? 2e-3 : 1e-3; }
 
+/// Where there is a watchdog, a ceiling of the memory grows from this share of its size, for as long as the first
+/// variant takes under that many seconds. It need not if even a pattern so many times as slow as the probe's would.
+constexpr std::size_t first_share = 64;
+constexpr double longest_ceiling = 0.06;
+constexpr double slowest_pattern = 16;
+
 constexpr seconds longest_search{120};
 constexpr seconds longest_slow_search{2};
 /// No disturbance makes a variant look this many times as fast as another, so such a gain needs no race.
@@ -70,22 +76,26 @@ std::size_t tuner::first_size(const row& subject) const {
   return evaluate_count(peak->size, bench_.facts.numbers());
 }
 
-double tuner::trial(const row& subject, const variant& candidate, double best) {
+tuning_report::trial tuner::trial(const row& subject, const variant& candidate, double best, bool energy) {
   announce_(to_string(candidate));
   const auto made = ahead_.make(subject, candidate);
   sampler taker(tools_, *made, subject.cold);
   ahead_.disturbs_device() ? taker.check() : taker.checked_sample();
   const auto within = [&](double factor) { return std::ranges::min(taker.times()) < factor * best + 20e-6; };
+  tuning_report::trial result{candidate};
   ahead_.undisturbed([&] {
     // The first launch may have waited for the compiler, or for the device's clock to rise.
     taker.take(1);
     if (taker.times().size() < 2 && within(beyond_doubt)) taker.take(1);
+    if (const auto load = energy ? taker.sustain_load() : std::nullopt)
+      result.joules = load->joules.value * load->parts;
     if (!within(1.03)) return;
     taker.collect({.enough = 3});
     taker.collect({.enough = 8, .patience = seconds(0.7e-3)});
   });
   ahead_.note(taker.first_unit_excess(), taker.declared().footprint);
-  return quantile(taker.times(), share_of(statistic::lower_quartile));
+  result.time = std::max(quantile(taker.times(), share_of(statistic::lower_quartile)) * 1e9, 1.0);
+  return result;
 }
 
 void tuner::note_plain(const row& subject, double time) {
@@ -96,7 +106,7 @@ std::size_t tuner::grow(const row& subject, variant candidate) {
   for (;;) {
     double time = 0;
     try {
-      time = trial(subject, candidate, 0);
+      time = trial(subject, candidate, 0).time * 1e-9;
     } catch (const unsupported&) {
       return std::max(candidate.size / 2, first_size(subject));
     }
@@ -104,6 +114,28 @@ std::size_t tuner::grow(const row& subject, variant candidate) {
     candidate.size *=
         std::bit_floor(static_cast<std::size_t>(std::clamp(ceiling_launch(bench_.facts) / time, 2.0, 64.0)));
   }
+}
+
+std::size_t tuner::safe_size(const row& subject, std::size_t wanted) {
+  const double worst_case =
+      slowest_pattern * static_cast<double>(bench_.facts.beyond_cache) / tools_.traits.memory_rate;
+  if (!bench_.device.info().watchdog || bench_.facts.slow || worst_case < longest_ceiling ||
+      subject.kernel->peak.value().cold)
+    return wanted;
+  auto n = wanted % first_share == 0 ? wanted / first_share : wanted;
+  for (; n < wanted; n *= 2) {
+    try {
+      const variant_space space(file_of(subject), bench_.facts, n);
+      auto start = space.at(space.start().value_or(0));
+      start.size = n;
+      if (2 * trial(subject, start, 0).time * 1e-9 > longest_ceiling) break;
+    } catch (const input_error& misfit) {
+      spdlog::debug("{}", misfit.what());
+    }
+  }
+  if (n < wanted && bench_.facts.beyond_cache / (wanted / n) < 4 * tools_.cache_bytes)
+    throw unsupported("a launch over a buffer well beyond the caches would come near the driver's watchdog");
+  return n;
 }
 
 search_problem tuner::frame(const row& subject, const variant_space& space, const row_request& request) const {
@@ -114,6 +146,7 @@ search_problem tuner::frame(const row& subject, const variant_space& space, cons
   problem.open_ended = request.tune_budget.has_value();
   problem.noise = bench_.facts.gpu ? 0.005 : 0.05;
   problem.jitter = bench_.facts.gpu ? 0.2e-6 : 0.05e-6;
+  if (request.tune_energy) problem.noise = std::max(problem.noise, 0.02);
   const auto incumbent = space.find(request.incumbent);
   if (incumbent) problem.challenger = request.challenger;
   const auto last_winner = winners_.contains(subject.family) ? space.find(winners_.at(subject.family)) : std::nullopt;
@@ -137,12 +170,12 @@ search_problem tuner::frame(const row& subject, const variant_space& space, cons
   return problem;
 }
 
-tuning_report::trial tuner::attempt(const row& subject, const variant& candidate, double best,
+tuning_report::trial tuner::attempt(const row& subject, const variant& candidate, double best, bool energy,
                                     std::exception_ptr& failure) {
   try {
-    const double time = trial(subject, candidate, best);
-    spdlog::debug("{}: {}: {}", subject.name(), to_string(candidate), format_time(seconds(time)));
-    return {candidate, std::max(time * 1e9, 1.0)};
+    auto made = trial(subject, candidate, best, energy);
+    spdlog::debug("{}: {}: {}", subject.name(), to_string(candidate), format_nanoseconds(made.time));
+    return made;
   } catch (const input_error&) {
     throw;
   } catch (const unsupported&) {
@@ -172,7 +205,9 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& 
     return candidate;
   };
   trial_log log;
-  for (const auto& each : request.trials) {
+  for (auto each : request.trials) {
+    if (!request.tune_energy) each.joules = 0;
+    if (request.tune_energy && each.time > 0 && each.joules == 0) continue;
     if (const auto point = space.find(each.tried); point && sized(*point) == each.tried) log.adopt(*point, each);
   }
   auto problem = frame(subject, space, request);
@@ -197,10 +232,11 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& 
     std::exception_ptr failure;
     // A variant's later trials are for races. No compiler disturbs them, and they are not cut short.
     if (log.has(point)) ahead_.rest();
-    const auto made = attempt(subject, sized(point), log.has(point) ? HUGE_VAL : log.best(), failure);
+    const auto made =
+        attempt(subject, sized(point), log.has(point) ? HUGE_VAL : log.best(), request.tune_energy, failure);
     tell({space.size(), made, true});
     log.add(point, made, failure);
-    return made.time > 0 ? std::optional(made.time * 1e-9) : std::nullopt;
+    return made.time > 0 ? std::optional(made.cost()) : std::nullopt;
   };
 
   const auto found = search(problem);
@@ -244,6 +280,8 @@ tuner::choice tuner::choose(const row& subject, const row_request& request) {
     auto start = space.at(space.start().value_or(0));
     start.size = n;
     n = grow(subject, start);
+  } else if (file.peak && file.peak->size.names().contains("beyond_cache")) {
+    n = safe_size(subject, n);
   }
   if (subject.tuned) result = rank(subject, n, request);
   if (result.report) result.report->options = options_of(result.chosen);

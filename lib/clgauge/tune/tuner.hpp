@@ -40,13 +40,16 @@ class tuner {
  private:
   [[nodiscard]] const kernel_file& file_of(const row& subject) const;
   [[nodiscard]] std::size_t first_size(const row& subject) const;
-  /// The time of one launch. Sampling is cut short if it is far above `best`.
-  double trial(const row& subject, const variant& candidate, double best);
+  /// The time of one launch, and on request its joules. Sampling is cut short if it is far above `best`, in seconds.
+  tuning_report::trial trial(const row& subject, const variant& candidate, double best, bool energy = false);
+  /// A ceiling's size, unless a launch of that would come near a watchdog.
+  std::size_t safe_size(const row& subject, std::size_t wanted);
   std::size_t grow(const row& subject, variant candidate);
   /// Where the search starts, and what it leaves out.
   [[nodiscard]] search_problem frame(const row& subject, const variant_space& space, const row_request& request) const;
   /// Sets `failure` if the variant does not work.
-  tuning_report::trial attempt(const row& subject, const variant& candidate, double best, std::exception_ptr& failure);
+  tuning_report::trial attempt(const row& subject, const variant& candidate, double best, bool energy,
+                               std::exception_ptr& failure);
   [[nodiscard]] seconds budget_of(const row_request& request) const;
   choice rank(const row& subject, std::size_t n, const row_request& request);
 

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "clgauge/base/error.hpp"
+#include "clgauge/device/shared_region.hpp"
 #include "clgauge/workload/signature_check.hpp"
 
 namespace clgauge {
@@ -18,7 +19,7 @@ void require_features(const device_info& device, const kernel_file& file) {
   }
   for (const auto& feature : needed) {
     if (std::ranges::count(device.features, feature) > 0) continue;
-    if (feature == "int8_dot") throw unsupported("no cl_khr_integer_dot_product");
+    if (feature == "int8_dot") throw unsupported("no cl_khr_integer_dot_product with OpenCL 3.0");
     throw unsupported((feature == "fp16" || feature == "fp64" ? "no cl_khr_" : "no ") + feature);
   }
 }
@@ -128,6 +129,10 @@ void bound_launches::set_memory(std::size_t buffer, const device_memory& memory)
   std::map<std::pair<std::size_t, std::size_t>, compute::buffer> parts;
   for (auto [each, end] = uses_.equal_range(buffer); each != end; ++each) {
     auto& [kernel, parameter, first, length, part] = each->second;
+    if (const auto* shared = dynamic_cast<const shared_region*>(&memory)) {
+      shared->pass_to(kernel, parameter, first);
+      continue;
+    }
     if (length > 0) {
       if (!parts.contains({first, length}))
         parts[{first, length}] = dynamic_cast<const device_region&>(memory).part(first, length);

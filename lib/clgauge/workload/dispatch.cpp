@@ -17,10 +17,12 @@ compute::kernel dispatch_kernel(session& device, const char* entry) {
 
 class dispatch final : public workload {
  public:
-  dispatch(workbench& bench, work::timing timed_by, std::size_t launches, std::uint32_t turns = 0)
+  dispatch(workbench& bench, work::timing timed_by, std::size_t launches, std::uint32_t turns = 0,
+           std::size_t width = 1)
       : queue_(bench.device.queue()),
-        marks_(bench.device_scratch(0, launches * sizeof(cl_uint))),
+        marks_(bench.device_scratch(0, launches * width * sizeof(cl_uint))),
         launches_(launches),
+        width_(width),
         turns_(turns) {
     work_.timed_by = timed_by;
     work_.traces_every_command = true;
@@ -41,20 +43,19 @@ class dispatch final : public workload {
   void arm() override { kernel_.set_arg(1, ++ticket_); }
 
   void enqueue(trace& commands) override {
-    const std::size_t one = 1;
     for (std::size_t launch = 0; launch < launches_; ++launch) {
       // Each launch marks its own place. Only the ends of a batch have events, which have a cost of their own.
       const bool timed = launch == 0 || launch + 1 == launches_;
       compute::event event;
-      const cl_int error =
-          clEnqueueNDRangeKernel(queue_, kernel_, 1, &launch, &one, &one, 0, nullptr, timed ? &event.get() : nullptr);
+      const cl_int error = clEnqueueNDRangeKernel(queue_, kernel_, 1, &launch, &width_, &width_, 0, nullptr,
+                                                  timed ? &event.get() : nullptr);
       if (error != CL_SUCCESS) throw compute::opencl_error(error);
       if (timed) commands.add(event);
     }
   }
 
   void confirm() override {
-    const std::vector<cl_uint> expected(launches_, ticket_ + turns_ * steps_in_a_turn);
+    const std::vector<cl_uint> expected(launches_ * width_, ticket_ + turns_ * steps_in_a_turn);
     compare_bits({"the launches' marks", {scalar_type::u32, 1}, *marks_}, std::as_bytes(std::span(expected)));
   }
 
@@ -68,7 +69,7 @@ class dispatch final : public workload {
   compute::command_queue& queue_;
   std::shared_ptr<device_region> marks_;
   compute::kernel kernel_;
-  std::size_t launches_;
+  std::size_t launches_, width_;
   std::uint32_t turns_;
   cl_uint ticket_ = 0;
   work work_;
@@ -86,8 +87,8 @@ std::vector<row> dispatch_rows() {
           dispatch_row("batched", work::timing::submission, batch_length)};
 }
 
-std::unique_ptr<workload> make_spin(workbench& bench, std::uint32_t steps) {
-  return std::make_unique<dispatch>(bench, work::timing::events, 1, steps / steps_in_a_turn);
+std::unique_ptr<workload> make_spin(workbench& bench, std::uint32_t steps, std::size_t width) {
+  return std::make_unique<dispatch>(bench, work::timing::events, 1, steps / steps_in_a_turn, width);
 }
 
 void set_spin(compute::kernel& kernel, session& device, std::uint32_t steps) {

@@ -40,6 +40,9 @@ class kernel_workload final : public workload {
     amount.chosen = plan.chosen;
     amount.traces_every_command = true;
     amount.ahead = work::queueing::train;
+    amount.repeatable = std::ranges::none_of(instance_.file.arguments, [](const argument& each) {
+      return each.scratch || (each.is_read() && each.is_written());
+    });
     if (const auto& peak = instance_.file.peak) {
       amount.cold = peak->cold;
       declare_unit(plan, amount);

@@ -56,6 +56,19 @@ std::shared_ptr<host_input> filled(workbench& bench, const argument& declared, c
   });
 }
 
+work pipeline_work(const kernel_instance& instance) {
+  work amount{0, instance.plan.flops, instance.plan.ops, work::timing::host};
+  for (std::size_t at = 0; at < instance.inputs.size(); ++at) {
+    const auto& planned = instance.plan.arguments[at];
+    const bool returns = !instance.file.arguments[at].expect.empty();
+    if (planned.used || returns)
+      amount.bytes += static_cast<double>(planned.bytes) * ((instance.inputs[at] ? 1 : 0) + (returns ? 1 : 0));
+  }
+  amount.traces_every_command = true;
+  amount.chosen = instance.plan.chosen;
+  return amount;
+}
+
 std::string buffer_key(const argument& declared, const planned_argument& planned) {
   auto key = fmt::format("{}[{}]", name_of(declared.type.scalar), planned.bytes);
   // A buffer of floats and one of float4 share their inputs.

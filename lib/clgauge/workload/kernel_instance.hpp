@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clgauge/spec/parts.hpp"
-#include "clgauge/workload/workbench.hpp"
+#include "clgauge/workload/workload.hpp"
 
 namespace clgauge {
 
@@ -30,6 +30,9 @@ struct kernel_instance {
   array_table arrays_;
   std::vector<std::shared_ptr<host_input>> parts_;  ///< those of the arrays that are no whole input
 };
+
+/// What any route from the host's inputs to its outputs amounts to.
+work pipeline_work(const kernel_instance& instance);
 
 /// The values of a buffer's fill. With the same seed, all rows share one array. A struct's other bytes are 0.
 std::shared_ptr<host_input> filled(workbench& bench, const argument& declared, const planned_argument& planned,

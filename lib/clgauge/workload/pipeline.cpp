@@ -8,6 +8,7 @@
 #include "clgauge/base/text.hpp"
 #include "clgauge/spec/chunks.hpp"
 #include "clgauge/verify/spot_check.hpp"
+#include "clgauge/workload/mapped_pipeline.hpp"
 #include "clgauge/workload/preparation.hpp"
 #include "clgauge/workload/references.hpp"
 #include "clgauge/workload/resident_kernel.hpp"
@@ -23,6 +24,7 @@ struct strategy {
   /// If not 0, the buffers are created within each unit, and inputs get there by this flag.
   cl_mem_flags input_flags = 0;
   cl_mem_flags output_flags = 0;
+  std::optional<mapped_memory> mapped;
 };
 
 constexpr auto strategies =
@@ -30,7 +32,9 @@ constexpr auto strategies =
                              {"copy_host_ptr", false, false, CL_MEM_COPY_HOST_PTR},
                              {"use_host_ptr", false, false, CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR},
                              {"pinned", true},
-                             {"overlapped", true, true}});
+                             {"overlapped", true, true},
+                             {.name = "mapped", .mapped = mapped_memory::buffers},
+                             {.name = "svm", .mapped = mapped_memory::shared}});
 
 class pipeline final : public workload {
  public:
@@ -61,15 +65,7 @@ class pipeline final : public workload {
                                    [] { return std::make_shared<int>(); });
   }
 
-  [[nodiscard]] work declare() const override {
-    work amount{0, instance_.plan.flops, instance_.plan.ops, work::timing::host};
-    for (const auto& each : arrays_)
-      amount.bytes +=
-          static_cast<double>(each.host->size()) * ((each.input != nullptr ? 1 : 0) + (each.returns() ? 1 : 0));
-    amount.traces_every_command = true;
-    amount.chosen = instance_.plan.chosen;
-    return amount;
-  }
+  [[nodiscard]] work declare() const override { return pipeline_work(instance_); }
 
   void reset() override {
     for (const auto& each : arrays_) {
@@ -273,11 +269,12 @@ launch_plan plan_with_largest_local(workbench& bench, const kernel_file& file, s
 
 row pipeline_row(const std::string& name, const model_source& model, const strategy& route, std::size_t n,
                  bool largest_local) {
-  const auto make = [=](workbench& bench, const variant& chosen) {
+  const auto make = [=](workbench& bench, const variant& chosen) -> std::unique_ptr<workload> {
     const auto file = model(bench, chosen);
-    return std::make_unique<pipeline>(
-        bench, file, route,
-        largest_local ? plan_with_largest_local(bench, *file, n, chosen) : plan_launch(*file, bench.facts, n, chosen));
+    auto plan =
+        largest_local ? plan_with_largest_local(bench, *file, n, chosen) : plan_launch(*file, bench.facts, n, chosen);
+    if (route.mapped) return make_mapped_pipeline(bench, file, std::move(plan), *route.mapped);
+    return std::make_unique<pipeline>(bench, file, route, std::move(plan));
   };
   return {fmt::format("pipeline/{}/{}", name, route.name), n, make};
 }

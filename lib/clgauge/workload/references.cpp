@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "clgauge/base/error.hpp"
 #include "clgauge/spec/array_file.hpp"
 #include "clgauge/verify/fill.hpp"
 #include "clgauge/verify/listed.hpp"
@@ -139,9 +140,15 @@ check_report check_output(workbench& bench, const kernel_instance& instance, std
                           const region& output) {
   check_report report;
   for (const auto& expect : instance.file.arguments[argument].expect) {
-    const auto passed = output_check(bench, instance, argument, expect, output).run();
-    // The first is the reference proper; a recipe's further checks only narrow it.
-    if (report.elements == 0) report = passed;
+    try {
+      const auto passed = output_check(bench, instance, argument, expect, output).run();
+      // The first is the reference proper; a recipe's further checks only narrow it.
+      if (report.elements == 0) report = passed;
+    } catch (const wrong_result& error) {
+      if (report.elements == 0 || instance.file.arguments[argument].expect.front().allowed) throw;
+      throw wrong_result(
+          fmt::format("{}. The device is within the specification, and this recipe asks for more", error.what()));
+    }
   }
   return report;
 }

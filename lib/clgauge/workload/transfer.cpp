@@ -66,23 +66,24 @@ class transfer : public workload {
 class upload final : public transfer {
  public:
   upload(workbench& bench, host_memory kind, std::size_t floats)
-      : transfer(bench, floats), target_(bench.device_scratch(0, size())) {
+      : transfer(bench, floats),
+        target_(kind == host_memory::shared ? bench.shared_scratch(0, size()) : bench.device_scratch(0, size())) {
     declare_memory(kind);
     work_.ahead = work::queueing::train;
     destination_ = target_;
     source_ = {data_, &data_->memory};
-    if (kind == host_memory::pinned) {
+    if (kind != host_memory::pageable) {
       source_ = bench.host_scratch(0, size(), true);
       bench.load_for_link(data_->memory.bytes(), source_->data());
     }
   }
 
   void enqueue(trace& commands) override {
-    commands.add(bench_.device.queue().enqueue_write_buffer_async(target_->buffer(), 0, size(), source_->data()));
+    commands.add(target_->upload(bench_.device.queue(), source_->data(), false));
   }
 
  private:
-  std::shared_ptr<device_region> target_;
+  std::shared_ptr<device_memory> target_;
   std::shared_ptr<host_region> source_;
 };
 
@@ -90,19 +91,20 @@ class download final : public transfer {
  public:
   download(workbench& bench, host_memory kind, std::size_t floats, std::size_t lane = 0)
       : transfer(bench, floats, lane),
-        source_(bench.on_device(*data_)),
-        target_(bench.host_scratch(lane, size(), kind == host_memory::pinned)),
+        source_(kind == host_memory::shared ? bench.shared_scratch(0, size()) : bench.on_device(*data_)),
+        target_(bench.host_scratch(lane, size(), kind != host_memory::pageable)),
         lane_(lane) {
+    if (kind == host_memory::shared) source_->write(0, data_->memory.bytes());
     declare_memory(kind);
     destination_ = target_;
   }
 
   void enqueue(trace& commands) override {
-    commands.add(bench_.device.queue(lane_).enqueue_read_buffer_async(source_->buffer(), 0, size(), target_->data()));
+    commands.add(source_->download(bench_.device.queue(lane_), target_->data(), false, {}));
   }
 
  private:
-  std::shared_ptr<device_region> source_;
+  std::shared_ptr<device_memory> source_;
   std::shared_ptr<host_region> target_;
   std::size_t lane_;
 };
@@ -258,7 +260,7 @@ std::vector<row> transfer_rows(std::size_t floats) {
   for (const auto& [direction, make] : {std::pair("write/", &make_write), std::pair("read/", &make_read)}) {
     for (const auto& [memory, kind] :
          {std::pair("pageable", host_memory::pageable), std::pair("pinned", host_memory::pinned),
-          std::pair("mapped", host_memory::mapped)}) {
+          std::pair("mapped", host_memory::mapped), std::pair("svm", host_memory::shared)}) {
       rows.push_back(
           {std::string("transfer/") + direction + memory, floats,
            [make = make, kind = kind, floats](workbench& bench, const variant&) { return make(bench, kind, floats); }});

@@ -7,7 +7,7 @@
 
 namespace clgauge {
 
-enum class host_memory { pageable, pinned, mapped };
+enum class host_memory { pageable, pinned, mapped, shared };
 
 std::unique_ptr<workload> make_read(workbench& bench, host_memory kind, std::size_t floats);
 

@@ -4,6 +4,7 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/device/shared_region.hpp"
 #include "clgauge/platform/host.hpp"
 #include "clgauge/verify/compare.hpp"
 
@@ -56,11 +57,27 @@ void workbench::reserve(const memory_need& need) {
     cache.clear();
     require_room(on_host, usable(), "the host's arrays take", "its usable free memory is");
   }
+  reserved_buffers_ = need.device_buffers;
   reserved_ = on_device + need.host_bytes;
   reserve_more(0);
 }
 
 void workbench::reserve_more(std::size_t bytes) { cache.set_limit(std::max(reserved_ + bytes, usual_cache_bytes_)); }
+
+bool workbench::lacks_reserved_room() {
+  const auto can_have = [this](const std::vector<std::size_t>& sizes) {
+    try {
+      std::list<device_region> buffers;
+      for (const auto bytes : sizes) buffers.emplace_back(device, bytes).poison();
+      device.finish();
+      return true;
+    } catch (const compute::opencl_error&) {
+      return false;
+    }
+  };
+  cache.clear();
+  return can_have({1}) && !can_have(reserved_buffers_);
+}
 
 std::shared_ptr<host_input> workbench::input(const std::string& key, std::size_t bytes,
                                              const std::function<void(std::span<std::byte>)>& make) {
@@ -88,6 +105,17 @@ std::shared_ptr<device_region> workbench::device_scratch(std::size_t slot, std::
   return cache.get_recycling<device_region>(fmt::format("device {} {}", slot, bytes), bytes, [&](const auto& spare) {
     return spare ? spare : lasting_buffer(*this, bytes);
   });
+}
+
+std::shared_ptr<mappable_memory> workbench::host_side_scratch(std::size_t slot, std::size_t bytes) {
+  return cache.get<device_region>(fmt::format("host-side {} {}", slot, bytes), bytes, [&] {
+    return std::make_shared<device_region>(device, bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+  });
+}
+
+std::shared_ptr<mappable_memory> workbench::shared_scratch(std::size_t slot, std::size_t bytes) {
+  return cache.get<shared_region>(fmt::format("shared {} {}", slot, bytes), bytes,
+                                  [&] { return std::make_shared<shared_region>(device, bytes); });
 }
 
 std::shared_ptr<host_region> workbench::host_scratch(std::size_t slot, std::size_t bytes, bool pinned) {

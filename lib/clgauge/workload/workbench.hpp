@@ -42,6 +42,10 @@ class workbench {
   /// Room for a buffer beside the workload's own, so that it pushes none of those out of the cache.
   void reserve_more(std::size_t bytes);
 
+  /// After an error that does not tell: whether the device still works, but lacks the room for what was last reserved.
+  /// Empties the cache.
+  bool lacks_reserved_room();
+
   /// The array under `key`, written by `make` if it is not in the cache.
   std::shared_ptr<host_input> input(const std::string& key, std::size_t bytes,
                                     const std::function<void(std::span<std::byte>)>& make);
@@ -50,6 +54,9 @@ class workbench {
 
   /// Memory with any contents. A workload that needs two of one size gives them different slots.
   std::shared_ptr<device_region> device_scratch(std::size_t slot, std::size_t bytes);
+  /// The same with CL_MEM_ALLOC_HOST_PTR, and in shared virtual memory.
+  std::shared_ptr<mappable_memory> host_side_scratch(std::size_t slot, std::size_t bytes);
+  std::shared_ptr<mappable_memory> shared_scratch(std::size_t slot, std::size_t bytes);
   std::shared_ptr<host_region> host_scratch(std::size_t slot, std::size_t bytes, bool pinned = false);
   /// Fills host memory that the device is to fetch during a sample.
   void load_for_link(std::span<const std::byte> from, std::byte* to) const;
@@ -78,6 +85,7 @@ class workbench {
  private:
   std::size_t usual_cache_bytes_;
   std::size_t reserved_ = 0;
+  std::vector<std::size_t> reserved_buffers_;
 };
 
 /// Throws wrong_result unless `memory` still equals `source` and its guard zone is whole.

@@ -49,6 +49,8 @@ struct work {
   queueing ahead = queueing::unit;
   /// Set by clgauge's own workloads. Any other may be a library's call that returns only one of its events.
   bool traces_every_command = false;
+  /// A unit may follow another without `arm`, and then does the same work.
+  bool repeatable = false;
 };
 
 /// The commands of one unit of work. The unit is over when all of their events are.

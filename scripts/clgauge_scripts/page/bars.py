@@ -1,13 +1,13 @@
-"""The sections that are bars: pipelines and launch latency."""
+"""The sections that are bars: pipelines, launch latency and energy."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
-from ..cells import readable
+from ..cells import energy_figure, readable
 from ..formats import format_size, format_time
-from ..names import parse
+from ..names import headlines, parse
 from ..results import Row
 from .plots import Series
-from .section import Bar, Chart, Device, Section, Stretch
+from .section import MOST_PLOTS, Bar, Chart, Device, Section, Stretch, left_out
 
 PHASES = {
     "create": "#8e7cc3",
@@ -101,3 +101,25 @@ def latency(devices: list[Device], names: list[str]) -> Section:
             charts.append(Chart(DISPATCH[name], bars, name))
     sentence = "Shorter is better: this is what a kernel costs before it does any work."
     return Section("latency", "Launch latency", sentence, charts=charts)
+
+
+def _energy_chart(devices: list[Device], name: str) -> Chart:
+    rows = {device: row for device in devices if (row := device.column.measured(name))}
+    figures = {device: found for device, row in rows.items() if (found := energy_figure(row, "per_joule"))}
+    longest = 1.15 * max((figure.value for figure, _ in figures.values()), default=0)
+    bars = []
+    for device, (figure, _) in figures.items():
+        row = rows[device]
+        remark = f"{readable(row, 'watts')}; {readable(row, 'sustained')} sustained, {readable(row)} in a burst"
+        if row.energy and row.energy.throttled:
+            remark += f"; throttled by {row.energy.throttled}"
+        whole = Stretch(0, figure.value / longest, device.colour)
+        interval = Stretch(figure.low / longest, min(figure.high / longest, 1))
+        bars.append(Bar("", readable(row, "per_joule"), [whole], interval, heading=device, remark=remark))
+    return Chart(name, bars)
+
+
+def energy(devices: list[Device], names: "Counter[str]") -> Section:
+    charts = [chart for name in headlines(names) if (chart := _energy_chart(devices, name)).bars]
+    sentence = "Work for each joule under sustained load, so longer is better. A row without a rate shows its joules."
+    return Section("energy", "Energy", sentence, charts=charts[:MOST_PLOTS], remark=left_out(len(charts), "rows"))

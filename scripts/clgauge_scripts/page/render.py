@@ -73,6 +73,7 @@ def _devices(selection: Selection) -> tuple[dict[str, Any], list[Section]]:
         bars.pipelines(devices, names),
         roofline(devices, names),
         bars.latency(devices, names),
+        bars.energy(devices, counts),
     ]
 
 
@@ -103,7 +104,7 @@ def render(selection: Selection, pattern: str) -> tuple[str, list[Section]]:
         gates=inputs.gates,
         changes=changes,
         sections={section.key: section for section in shown},
-        plain_sections=["transfers", "kernels", "pipelines", "roofline", "latency"],
+        plain_sections=["transfers", "kernels", "pipelines", "roofline", "latency", "energy"],
         measures=list(Measure),
         outlier_headings=OUTLIER_HEADINGS,
         filter=pattern,

@@ -3,7 +3,7 @@
 import math
 from typing import Callable
 
-from ..formats import counted, format_change, format_time
+from ..formats import counted, format_change, format_energy, format_time
 from ..gates import Comparison, Gate, Verdict
 from .plots import ALARM, FAINT, GOOD, INK, Series
 from .section import Bar, Chart, Section, Stretch
@@ -23,7 +23,7 @@ def _verdict_bar(verdict: Verdict, reach: float) -> Bar:
     band = Stretch(place(1 / limit), place(limit), "#dfe3e8", f"the threshold, {format_change(limit)}")
     hint = f"{format_change(judged.low)} to {format_change(judged.high)}"
     interval = Stretch(place(judged.low), place(judged.high), VERDICT_COLOURS.get(verdict.word, INK), hint)
-    times = f"{format_time(judged.base_time)} → {format_time(judged.new_time)}"
+    times = " → ".join(map(format_energy if judged.in_joules else format_time, (judged.base_time, judged.new_time)))
     return Bar(
         label=verdict.name,
         figure=f"{verdict.word}, {format_change(judged.ratio)}",
