@@ -65,7 +65,7 @@ def test_no_launch_of_a_default_size_nears_a_watchdog():
 
 
 def test_a_memory_ceiling_grows_no_further_than_a_watchdog_allows():
-    result = measure("--filter", "global_read$", **fault("mali+slow_launches", "read_all"), code=None)
+    result = measure("--filter", "global_read$", **fault("mali+slow_memory"), code=None)
     assert "watchdog" in result.unmeasured["peak/global_read"]["reason"]
 
 

@@ -141,7 +141,7 @@ def test_the_gates_hold_energy_against_energy():
 
 def test_the_tuner_can_rank_by_joules():
     file = kernel_file(
-        "float v = x[i]; for (int j = 0; j < WORK; ++j) v = sqrt(v * v); y[i] = 2 * x[i] + (v < 0);",
+        "float v = x[i]; for (int j = 0; j < WORK; ++j) v = v * 0.5f + 1; y[i] = 2 * x[i] + (v > 99);",
         more="tune.WORK = [30000, 1]",
     )
     row = measure("-k", file, "-f", "tuned", "--tune-for", "energy", "--ranking", **card()).rows["kernel/k/tuned/64"]

@@ -143,10 +143,11 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   const auto name = name_of(kernel);
   if (name == "prepare") return CL_SUCCESS;
   if (name == "sweep") return sweep(queue, global[0], event);
-  if (name != "spin" || !imitated->slow_when_idle)
+  const bool slow_memory = fires("slow_memory", name == "read_all");
+  if (!slow_memory && (name != "spin" || !imitated->slow_when_idle))
     return behind.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, after, event);
   // The chain takes 100 ns a step, for any number of work-items.
-  const auto length = spin_turns * 256 * 100;
+  const auto length = slow_memory ? 40'000'000 : spin_turns * 256 * 100;
   usleep(length / 1000 + 20);
   const cl_int error =
       behind.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, after, event);

@@ -71,9 +71,10 @@ TEST(BandwidthCurve, TheLastStepIsFoundThroughNoiseAndDisturbances) {
 
 TEST(Power, IsTheSlopeOfTheCounterWithinThoseOfItsHalves) {
   const std::vector<energy_reading> readings{
-      {seconds(1), 500}, {seconds(2), 600}, {seconds(3), 700}, {seconds(5), 1100}};
+      {seconds(1), 500}, {seconds(2), 600}, {seconds(3), 700}, {seconds(4), 900}};
   const auto watts = power_of(readings);
-  EXPECT_EQ(std::tuple(watts.range.low, watts.value, watts.range.high), std::tuple(100, 150, 200));
+  EXPECT_THAT((std::vector{watts.range.low, watts.value, watts.range.high}),
+              testing::Pointwise(testing::DoubleNear(1e-9), {100, 130, 200}));
 }
 
 }  // namespace

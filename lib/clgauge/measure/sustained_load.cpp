@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/math/statistics/linear_regression.hpp>
 #include <future>
 #include <thread>
 #include <utility>
@@ -11,9 +12,9 @@
 namespace clgauge {
 namespace {
 
-constexpr seconds window{0.38}, longest_window{5};
+constexpr seconds window{0.47}, longest_window{5};
 constexpr std::size_t fewest_readings = 4;
-constexpr std::chrono::milliseconds polling{3};
+constexpr std::chrono::milliseconds polling{1};
 
 /// A counter that advances in steps is exact only at the moment of a step, so just those are kept.
 std::vector<energy_reading> read_steps(sensor& meter, host_clock::time_point start, const std::atomic_bool& abandoned) {
@@ -48,12 +49,16 @@ repeated_figure time_of(std::span<const load_batch> batches, double parts) {
 }  // namespace
 
 repeated_figure power_of(std::span<const energy_reading> readings) {
-  const auto watts = [](const energy_reading& from, const energy_reading& to) {
-    return (to.joules - from.joules) / (to.time - from.time).count();
+  const auto watts = [](std::span<const energy_reading> some) {
+    std::vector<double> times, joules;
+    for (const auto& each : some) {
+      times.push_back(each.time.count());
+      joules.push_back(each.joules - some.front().joules);
+    }
+    return boost::math::statistics::simple_ordinary_least_squares(times, joules).second;
   };
-  const auto& middle = readings[readings.size() / 2];
-  return around(watts(readings.front(), readings.back()), watts(readings.front(), middle),
-                watts(middle, readings.back()));
+  const auto middle = readings.size() / 2;
+  return around(watts(readings), watts(readings.first(middle + 1)), watts(readings.subspan(middle)));
 }
 
 energy_report sustain(sensor& meter, const std::function<load_batch()>& run_batch, double parts) {

@@ -24,7 +24,7 @@ struct energy_reading {
 /// `parts`. Throws unsupported if the counter does not move.
 energy_report sustain(sensor& meter, const std::function<load_batch()>& run_batch, double parts);
 
-/// The watts from the first reading to the last, with the range of those over each half.
+/// The slope of the line that fits four or more readings best, with the range of those of each half.
 repeated_figure power_of(std::span<const energy_reading> readings);
 
 }  // namespace clgauge
