@@ -26,6 +26,14 @@ def without_remembered_variants(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def without_sensors_or_a_quota(tmp_path_factory, monkeypatch):
+    """A throttled row would change the verdicts that the tests expect."""
+    own = tmp_path_factory.mktemp("sysfs")
+    (own / "devices").symlink_to("/sys/devices")
+    monkeypatch.setenv("CLGAUGE_SYSFS", str(own))
+
+
+@pytest.fixture(autouse=True)
 def with_interpreter_restored():
     """A script's main, called in this process, sets these for the rest of its life."""
     yield

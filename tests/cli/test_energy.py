@@ -126,6 +126,16 @@ def test_a_throttled_row_keeps_its_figure_and_is_no_regression():
     assert held["verdict"] == "inconclusive" and "throttled by" in held["note"]
 
 
+def test_ab_still_sees_a_regression_if_both_sides_are_throttled():
+    sides = []
+    for side, steps in ("old", 300), ("new", 30_000):
+        Path(side).mkdir()
+        body = f"float v = x[i]; for (int j = 0; j < {steps}; ++j) v = v * 0.5f + 1; y[i] = 2 * x[i] + (v > 99);"
+        sides.append(f"{PROGRAM} -k {kernel_file(body, name=f'{side}/k')}")
+    (row,) = verdicts("ab", "--base", sides[0], "--new", sides[1], code=1, **card(THROTTLE_REASONS=4)).values()
+    assert row["verdict"] == "slower" and "both sides were throttled" in row["note"]
+
+
 def test_the_gates_hold_energy_against_energy():
     for name, watts in ("base", 100), ("new", 2000):
         clgauge(*ONE_ROW, "--energy", "--rounds", 3, "--out", f"{name}.json", **card(watts))

@@ -1,6 +1,7 @@
 #include "clgauge/results/paired_row.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace clgauge {
 
@@ -37,7 +38,12 @@ paired_ratios paired_row::ratios() const {
 }
 
 row_verdict paired_row::verdict_of(const judgement& found, double threshold) const {
-  auto row = with_times(merge_rounds(base_), merge_rounds(changed_), found, median(times(base_)), threshold, by_host());
+  auto before = merge_rounds(base_), after = merge_rounds(changed_);
+  // What holds back both sides, as they alternate, cannot pass for a change.
+  const auto shared = before.throttled == after.throttled ? std::exchange(before.throttled, "") : "";
+  if (!shared.empty()) after.throttled.clear();
+  auto row = with_times(before, after, found, median(times(base_)), threshold, by_host());
+  if (!shared.empty()) row.remark("both sides were throttled by " + shared);
   row.units = pairs();
   if (by_host() && (std::ranges::any_of(base_, &measurement::event_timed) ||
                     std::ranges::any_of(changed_, &measurement::event_timed)))
