@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS clgauge/*.cpp)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/scripts
-     ${PROJECT_SOURCE_DIR}/scripts/*.py ${PROJECT_SOURCE_DIR}/scripts/*.html ${PROJECT_SOURCE_DIR}/scripts/*.css)
+     ${PROJECT_SOURCE_DIR}/scripts/*.py ${PROJECT_SOURCE_DIR}/scripts/*.html ${PROJECT_SOURCE_DIR}/scripts/*.css
+     ${PROJECT_SOURCE_DIR}/scripts/*.js)
 list(TRANSFORM scripts PREPEND ${PROJECT_SOURCE_DIR}/scripts/ OUTPUT_VARIABLE script_paths)
 
 set(archive ${CMAKE_CURRENT_BINARY_DIR}/scripts.zip)

@@ -2,14 +2,14 @@
 
 from typing import Iterable, Optional
 
-from .formats import format_energy, format_rate, format_speedup, format_time
-from .results import UNCHECKED, Figure, Row
+from .formats import format_figure, format_speedup, format_time
+from .results import UNCHECKED, Figure, Row, one_clock
 
 ENERGY_METRICS = ["watts", "joules", "per_joule", "sustained"]
 METRICS = ["rate", "time", "host_time", "bytes", "flops", *ENERGY_METRICS]
 MARKS = {
     "~": "unstable: its interval stayed wide",
-    "†": "timed by the host, because the device's clock failed its audit; a ratio with it is of both hosts' times",
+    "†": "timed by the host, because the device's clock failed its audit",
     "‡": "throttled, by the card or by a CPU quota",
     "!": "some of the column's runs failed this row; the figure is from the others",
 }
@@ -59,7 +59,7 @@ def speedup_of(row: Optional[Row], base: Optional[Row], metric: str = "rate") ->
         if not (own and other and own[1] == other[1]):
             return None
         return own[0].value / other[0].value if "/" in own[1] else other[0].value / own[0].value
-    return None if row.negligible_below or base.negligible_below else row.speedup(base)
+    return None if row.same_clock(base) and (row.negligible_below or base.negligible_below) else row.speedup(base).value
 
 
 def _marks(row: Row) -> str:
@@ -70,15 +70,18 @@ def _marks(row: Row) -> str:
     )
 
 
-def legend(rows: Iterable[Optional[Row]]) -> list[str]:
-    """What the marks on these rows mean."""
-    measured = [row for row in rows if row and row.ok]
-    used = {mark for row in measured for mark in _marks(row)}
+def legend(lines: Iterable[Iterable[Optional[Row]]], with_ratios: bool = False) -> list[str]:
+    """What the marks on these rows mean. Each line has the rows of one name."""
+    measured = [[row for row in line if row and row.ok] for line in lines]
+    rows = [row for line in measured for row in line]
+    used = {mark for row in rows for mark in _marks(row)}
     notes = [f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in used]
-    if any(row.method == UNCHECKED for row in measured):
+    if any(row.negligible_below for row in rows):
+        notes.append("< too short to time")
+    if any(row.method == UNCHECKED for row in rows):
         notes.append("unchecked: from a plain Google Benchmark file; neither the work nor the clock was checked")
-    if len({row.method for row in measured}) > 1:
-        notes.append("† the files were timed by different methods, so a ratio between them is of the hosts' times")
+    if with_ratios and not all(map(one_clock, measured)):
+        notes.append("† on a ratio: of both hosts' times, as the two rows have different timers or timing methods")
     return notes
 
 
@@ -91,12 +94,9 @@ def readable(row: Optional[Row], metric: str = "rate") -> str:
     value = value_of(row, metric, unit)
     if row.negligible_below and metric != "host_time" and not energy_figure(row, metric):
         figure = f"<{format_time(row.negligible_below)}"
-    elif unit == "nJ":
-        figure = format_energy(value) + (f"/{row.per}" if row.per else "")
-    elif unit != "ns":
-        figure = format_rate(value, unit)
     else:
-        figure = format_time(value) + (f"/{row.per}" if row.per and row.rates else "")
+        figure = format_figure(value, unit)
+        figure += f"/{row.per}" if row.per and (unit == "nJ" or (unit == "ns" and row.rates)) else ""
     return f"{row.label} {_marks(row)}{figure}".strip()
 
 
@@ -104,4 +104,6 @@ def readable_ratio(row: Optional[Row], base: Optional[Row], metric: str = "rate"
     speedup = speedup_of(row, base, metric)
     if not (speedup and row and base):
         return "-"
-    return ("†" if row.clock_fault or not row.same_clock(base) else "") + format_speedup(speedup)
+    return (
+        "†" if row.clock_fault or (not row.same_clock(base) and metric not in ["host_time", *ENERGY_METRICS]) else ""
+    ) + format_speedup(speedup)

@@ -1,11 +1,13 @@
 """What stands side by side: a column for each run, or one for many runs of identical devices."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Callable, Collection, Iterable, Optional
 
 from .costs import KernelCosts, kernel_costs
+from .device_names import short_name
 from .results import Model, Row, Run
 
 # Fewer runs than this, on fewer cards, are there to be compared with each other.
@@ -73,20 +75,36 @@ def _remark(runs: list[Run]) -> str:
     return f" ({text}, {incomplete} incomplete)" if incomplete else f" ({text})"
 
 
-def _titles(groups: list[list[Run]]) -> list[str]:
+def _file_name(run: Run) -> str:
+    """Unless it is the one that clgauge gave it, which begins with a timestamp."""
+    return "" if re.match(r"\d{8}T\d{6}Z", run.path.name) else run.path.stem
+
+
+def _numbered(titles: list[str], groups: list[list[Run]]) -> list[str]:
+    """Titles that are still alike get a number, from the oldest run on."""
+    counts, numbers = Counter(titles), Counter[str]()
+    for at in sorted(range(len(titles)), key=lambda at: groups[at][0].date):
+        if counts[title := titles[at]] > 1:
+            numbers[title] += 1
+            titles[at] = f"{title}, run {numbers[title]}"
+    return titles
+
+
+def _titles(groups: list[list[Run]], exact: bool) -> list[str]:
     """Each group's device, with just as much more as tells it from the others."""
     details: list[Callable[[Run], str]] = [
         lambda run: run.model.driver,
         lambda run: run.model.platform,
+        lambda run: run.model.name,
         lambda run: f"{run.model.compute_units} compute units",
         lambda run: f"timing method {run.model.method}",
         lambda run: run.host,
         lambda run: run.address,
         lambda run: run.label,
-        lambda run: run.date,
-        lambda run: str(run.path),
+        (lambda run: run.date) if exact else _file_name,
+        (lambda run: str(run.path)) if exact else (lambda run: run.date[:10]),
     ]
-    titles = [runs[0].model.name for runs in groups]
+    titles = [runs[0].model.name if exact else short_name(runs[0].model) for runs in groups]
     for detail in details:
         # A group has only those details in which its runs agree.
         words = [own.pop() if len(own) == 1 else "" for own in ({*map(detail, current(runs))} for runs in groups)]
@@ -95,11 +113,12 @@ def _titles(groups: list[list[Run]]) -> list[str]:
             seen[title].add(word)
         titles = [f"{title}, {word}" if word and len(seen[title]) > 1 else title for title, word in zip(titles, words)]
     marks = {True: "", False: " (unchecked)"}
-    return [title + _remark(runs) + marks[runs[0].checked] for title, runs in zip(titles, groups)]
+    return [title + _remark(runs) + marks[runs[0].checked] for title, runs in zip(_numbered(titles, groups), groups)]
 
 
-def arrange(runs: list[Run], each: bool, apart: Collection[Run] = ()) -> list[Column]:
-    """In the order of the files. Runs that are set `apart` share a column with no other run."""
+def arrange(runs: list[Run], each: bool, apart: Collection[Run] = (), exact: bool = False) -> list[Column]:
+    """In the order of the files. Runs that are set `apart` share a column with no other run. Titles that are `exact`
+    are for programs: they have the driver's name for a device, and whole dates."""
     groups = []
     for same in by_model(apart):
         groups += [[run] for run in same] if each else [same]
@@ -108,7 +127,7 @@ def arrange(runs: list[Run], each: bool, apart: Collection[Run] = ()) -> list[Co
         groups += [same] if many and not each else [[run] for run in same]
     places = {run: at for at, run in enumerate(runs)}
     groups.sort(key=lambda group: places[group[0]])
-    return [Column(title, group, typical_rows(current(group))) for title, group in zip(_titles(groups), groups)]
+    return [Column(title, group, typical_rows(current(group))) for title, group in zip(_titles(groups, exact), groups)]
 
 
 def row_counts(columns: list[Column], names: list[str]) -> "Counter[str]":

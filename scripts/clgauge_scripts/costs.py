@@ -29,6 +29,7 @@ Curve = dict[int, Cost]  # by size
 class KernelCosts:
     curves: dict[Measure, Curve] = field(default_factory=lambda: {measure: {} for measure in Measure})
     gaps: dict[Measure, str] = field(default_factory=dict)  # why a curve lacks a size
+    overlapped: set[int] = field(default_factory=set)  # the sizes at which that route was measured
     faults: int = 0
     method: int = 1
 
@@ -51,8 +52,8 @@ def _lengthened(row: Row, time: float, roundtrip: Optional[Row]) -> Cost:
 
 def _add_kernel(kernel: KernelCosts, name: Name, row: Row, roundtrip: Optional[Row]) -> None:
     kernel.method = row.method
-    if row.clock_fault:
-        kernel.gaps[Measure.ALONE] = "a clock failed its audit"
+    if row.timer != "event":
+        kernel.gaps[Measure.ALONE] = "a clock failed its audit" if row.clock_fault else "it was timed by the host"
     else:
         kernel.offer(Measure.ALONE, name.size, Cost(row.time, row.low, row.high))
     kernel.offer(Measure.LAUNCHED, name.size, _lengthened(row, row.host_time, roundtrip))
@@ -71,6 +72,8 @@ def kernel_costs(rows: Mapping[str, Row]) -> dict[str, KernelCosts]:
             _add_kernel(kernels[name.topic], name, row, roundtrip if roundtrip and roundtrip.ok else None)
         elif row.ok and name.kind == "pipeline":
             pipelines[name.topic, name.size].append(Cost(row.time, row.low, row.high, name.way))
+            if name.way == "overlapped":
+                kernels[name.topic].overlapped.add(name.size)
     for (topic, size), routes in pipelines.items():
         # A recipe has one fixed route, which would pass for the best if nothing else were known at its size.
         if len(routes) > 1 or not kernels[topic].curves[Measure.LAUNCHED]:

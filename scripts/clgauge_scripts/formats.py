@@ -5,7 +5,9 @@ import io
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Callable, Iterable
+from typing import Iterable
+
+from .results import Figure
 
 Table = list[list[str]]
 
@@ -31,18 +33,25 @@ def format_rate(per_second: float, unit: str) -> str:
     return _scaled(per_second, ["", "k", "M", "G", "T", "P"], unit)
 
 
-def tick_label(unit: str) -> Callable[[float], str]:
-    """For round values in "ns" or a rate's unit: 2 µs, not 2.00 µs."""
+def format_figure(value: float, unit: str) -> str:
+    """The unit is "ns", "nJ", "×" or that of a rate."""
+    formats = {"ns": format_time, "nJ": format_energy, "×": format_speedup}
+    return formats[unit](value) if unit in formats else format_rate(value, unit)
 
-    def label(value: float) -> str:
-        return re.sub(r"\.0+ |(?<=\.[1-9])0 ", " ", format_time(value) if unit == "ns" else format_rate(value, unit))
 
-    return label
+def format_interval(figure: Figure, unit: str) -> str:
+    low, high = format_figure(figure.low, unit), format_figure(figure.high, unit)
+    return f"{low.removesuffix(' ' + high.partition(' ')[2])} to {high}"
+
+
+def tick_label(value: float, unit: str) -> str:
+    """For round values: 2 µs, not 2.00 µs."""
+    return f"{value:g}{unit}" if unit in ("×", "") else re.sub(r"\.0+ |(?<=\.[1-9])0 ", " ", format_figure(value, unit))
 
 
 def format_size(count: int, unit: str = "") -> str:
     """In powers of 1024, where that is exact."""
-    for power, prefix in (40, "T"), (30, "G"), (20, "M"), (10, "K"):
+    for power, prefix in (30, "G"), (20, "M"), (10, "K"):
         if count > 0 and count % 2**power == 0:
             return f"{count >> power} {prefix}i{unit}" if unit else f"{count >> power}{prefix}"
     return f"{count} {unit}".strip()
@@ -50,6 +59,14 @@ def format_size(count: int, unit: str = "") -> str:
 
 def format_speedup(ratio: float) -> str:
     return f"{ratio:.0f}×" if ratio >= 9.995 else f"{ratio:.2f}×" if ratio >= 0.1 else f"{ratio:#.2g}×"
+
+
+def format_spread(figure: Figure, unit: str) -> str:
+    """How far the interval reaches above the figure; of a wide one, its ends."""
+    reach = figure.high / figure.value
+    if reach > 1.25:
+        return f"({format_interval(figure, unit)})"
+    return f"±{reach - 1:.0%}" if reach >= 1.0095 else f"±{max(reach - 1, 0.001):.1%}"
 
 
 def format_change(ratio: float) -> str:

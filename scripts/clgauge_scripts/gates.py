@@ -1,7 +1,7 @@
 """What `clgauge ab`, `compare` and `history` decided, from their JSON. Times are in nanoseconds."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any, NamedTuple, Optional
 
 from .results import Run, positive, require_format
@@ -39,6 +39,27 @@ class Gate(NamedTuple):
     outcome: str  # passed, failed or undecided
     summary: str
     comparisons: list[Comparison]
+
+    @property
+    def tally(self) -> "Counter[str]":
+        """How many rows have each verdict; those that fail the gate come first."""
+        verdicts = [verdict for comparison in self.comparisons for verdict in comparison.verdicts]
+        return Counter(verdict.word for verdict in sorted(verdicts, key=lambda each: (not each.fails, each.word)))
+
+    @property
+    def is_clear_pass(self) -> bool:
+        """A gate passes rows that it could not decide, but such a pass says little."""
+        return self.outcome == "passed" and 2 * self.tally["inconclusive"] < sum(self.tally.values())
+
+    @property
+    def statement(self) -> str:
+        """The outcome, with its counts and cause."""
+        parts = [", ".join(f"{count:,} {word}" for word, count in self.tally.items()) or "no row was compared"]
+        if not all(comparison.complete for comparison in self.comparisons):
+            parts.insert(0, "a run was incomplete")
+        elif self.outcome == "undecided" and self.summary:
+            parts.insert(0, self.summary.partition(": ")[2].partition(";")[0].partition(". ")[0].rstrip("."))
+        return f"{self.outcome}: {'; '.join(parts)}"
 
 
 class Change(NamedTuple):

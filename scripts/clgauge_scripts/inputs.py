@@ -9,6 +9,7 @@ from typing import Any, Iterable, Optional
 from .errors import InputError
 from .gates import Change, Gate, read_changes, read_gate
 from .google_benchmark import read_unchecked_run
+from .profiles import Profile, read_profiles
 from .results import Run, read_run
 
 MAX_FILE_BYTES = 256 * 2**20
@@ -18,6 +19,7 @@ MAX_FILE_BYTES = 256 * 2**20
 class Inputs:
     runs: list[Run] = field(default_factory=list)
     gates: list[Gate] = field(default_factory=list)
+    profiles: list[Profile] = field(default_factory=list)
     changes: Optional[list[Change]] = None  # a history that found none has an empty list
 
 
@@ -52,7 +54,9 @@ def _add(path: Path, inputs: Inputs) -> None:
         inputs.changes = [*(inputs.changes or []), *read_changes(document)]
     elif "clgauge" in document.get("context", {}):
         inputs.runs.append(read_run(path, document))
-    elif "clgauge_profile" not in document:
+    elif "clgauge_profile" in document:
+        inputs.profiles += read_profiles(path.name, document)
+    else:
         inputs.runs.append(read_unchecked_run(path, document))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .columns import Column
 from .costs import Curve, KernelCosts, Measure
+from .device_names import hardware
 from .formats import format_size, format_speedup
 from .names import parse
 
@@ -42,7 +43,7 @@ def _words(rival: Curve, base: Curve, sizes: list[int]) -> tuple[str, Outcome]:
     wins = [size for size in sizes if rival[size].high < base[size].low]
     losses = [size for size in sizes if base[size].high < rival[size].low]
     if not wins and sizes[-1] in losses:
-        return "never" if len(sizes) > 1 else f"not at {format_size(sizes[0])}", Outcome.NONE
+        return f"not {'up to' if len(sizes) > 1 else 'at'} {format_size(sizes[-1])}", Outcome.NONE
     if not wins:
         return f"not up to {format_size(losses[-1])}, then unclear" if losses else "unclear", Outcome.NONE
     if wins == sizes and len(sizes) > 1:
@@ -78,6 +79,8 @@ def _explained(rival: KernelCosts, base: KernelCosts, measure: Measure) -> Answe
         return found._replace(remark="but some of its rows failed" if found.size else "its rows failed")
     if not found.size:
         return found._replace(remark=rival.gaps.get(measure) or base.gaps.get(measure) or "no size in common")
+    if measure is Measure.MOVED and found.outcome is not Outcome.WINS and found.size not in rival.overlapped:
+        return found._replace(remark="overlap was not tried")
     return found
 
 
@@ -86,7 +89,9 @@ def topics(names: list[str]) -> list[str]:
 
 
 def answers(rival: Column, base: Column, names: list[str]) -> dict[str, dict[Measure, Answer]]:
-    """For each kernel of `names` that both devices have."""
+    """For each kernel of `names` that both devices have. Nothing is offloaded from a processor to itself."""
+    if hardware(rival.model) == hardware(base.model):
+        return {}
     return {
         topic: {measure: _explained(rival.costs[topic], base.costs[topic], measure) for measure in Measure}
         for topic in topics(names)

@@ -7,7 +7,7 @@ from typing import Iterator, NamedTuple
 
 from .cells import readable, readable_ratio
 from .columns import by_model, current, typical
-
+from .device_names import short_name
 from .names import in_order, largest_sizes, parse
 from .results import Row, Run
 
@@ -45,7 +45,7 @@ class Outlier(NamedTuple):
         where = ", ".join(f"{kinds[kind]} {kind}" for kind in in_order(kinds))
         if self.runs > 1:
             where += f", in {len({finding.run for finding in self.findings})} of {self.runs} runs"
-        return [clearest.run.card, clearest.run.model.name, where, *clearest.cells()]
+        return [clearest.run.card, short_name(clearest.run.model), where, *clearest.cells()]
 
 
 def _far_times(name: str, members: list[Run]) -> Iterator[Finding]:

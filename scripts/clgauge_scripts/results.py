@@ -1,9 +1,10 @@
 """Result files, and the rows and runs that they hold. Times are in nanoseconds."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Iterator, Mapping, NamedTuple, Optional
+from typing import Any, Callable, Iterator, Mapping, NamedTuple, Optional, Sequence
 
 from .names import parse
 
@@ -26,6 +27,11 @@ class Energy(NamedTuple):
     joules: Figure
     time: Figure
     throttled: str
+
+
+class Trial(NamedTuple):
+    variant: str
+    time: float
 
 
 class Row(NamedTuple):
@@ -52,6 +58,7 @@ class Row(NamedTuple):
     phases: Mapping[str, float] = {}
     throttled: str = ""  # by what
     energy: Optional[Energy] = None
+    ranking: Sequence[Trial] = ()  # the best first
 
     @property
     def ok(self) -> bool:
@@ -67,14 +74,33 @@ class Row(NamedTuple):
         return max(self.rates, key=lambda unit: self.rates[unit] * (4 if unit == "B/s" else 1), default="")
 
     def same_clock(self, other: "Row") -> bool:
-        """A time by the host, from a device whose clock failed, is not held against an event's. Nor are the times of
-        two methods held against each other."""
-        return bool(self.clock_fault) == bool(other.clock_fault) and self.method == other.method
+        """An event's time is never held against the host's, nor are those of two timing methods."""
+        return self.timer == other.timer and self.method == other.method
 
-    def speedup(self, base: "Row") -> float:
-        if not self.same_clock(base):
-            return base.host_time / self.host_time
-        return max(base.time, base.negligible_below) / max(self.time, self.negligible_below)
+    def by_host(self) -> "Row":
+        """With the host's time as its figure. A file has an interval only for a row's own, so that is moved along."""
+        scale = self.host_time / self.time
+        rates = {unit: rate / scale for unit, rate in self.rates.items()}
+        return self._replace(
+            time=self.host_time, low=self.low * scale, high=self.high * scale, rates=rates, negligible_below=0.0
+        )
+
+    def speedup(self, base: "Row") -> Figure:
+        """The two intervals are independent, so their widths add in quadrature."""
+        new, old = comparable([self, base])
+        ratio = max(old.time, old.negligible_below) / max(new.time, new.negligible_below)
+        below = math.hypot(math.log(old.time / old.low), math.log(new.high / new.time))
+        above = math.hypot(math.log(old.high / old.time), math.log(new.time / new.low))
+        return Figure(ratio, ratio / math.exp(below), ratio * math.exp(above))
+
+
+def one_clock(rows: Sequence[Row]) -> bool:
+    return all(row.same_clock(rows[0]) for row in rows)
+
+
+def comparable(rows: Sequence[Row]) -> Sequence[Row]:
+    """The rows as they may be held against each other: the host's times mean the same for all."""
+    return rows if one_clock(rows) else [row.by_host() for row in rows]
 
 
 class Model(NamedTuple):
@@ -135,12 +161,17 @@ def _energy(entry: dict[str, Any], name: str) -> Energy:
     return Energy(figure("watts"), figure("joules"), figure("sustained_ns"), str(entry.get("throttled", "")))
 
 
+def _variant(macros: dict[str, Any]) -> str:
+    return " ".join(f"{key}={value}" for key, value in macros.items())
+
+
 def _measured(entry: dict[str, Any], method: int) -> Row:
     name, scale, work = str(entry["name"]), NANOSECONDS[entry["time_unit"]], entry.get("work", {})
     time = positive(entry["real_time"], "real_time", name)
     low, high = entry.get("interval", (time, time))
     units = ("bytes_per_second", "B/s"), ("flops_per_second", "FLOP/s"), ("ops_per_second", "OP/s")
     winner = entry.get("variant", {}) if parse(name).way == "tuned" else {}
+    ranking = entry.get("tuning", {}).get("ranking", ())
     bound = "negligible_below"
     return Row(
         status="ok",
@@ -157,12 +188,13 @@ def _measured(entry: dict[str, Any], method: int) -> Row:
         method=method,
         label=str(entry.get("label", "")),
         per=str(entry.get("per", "")),
-        variant=" ".join(f"{key}={value}" for key, value in winner.items()),
+        variant=_variant(winner),
         rates={unit: positive(entry[key], key, name) for key, unit in units if key in entry},
         flop_type=str(work.get("flop_type", "")),
         phases={key: positive(value, key, name) * scale for key, value in entry.get("phases", {}).items() if value},
         throttled=str(entry.get("throttled", "")),
         energy=_energy(entry["energy"], name) if "energy" in entry else None,
+        ranking=[Trial(_variant(each["variant"]), positive(each["time"], "time", name)) for each in ranking],
     )
 
 

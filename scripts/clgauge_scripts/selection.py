@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple, Optional
 
 from .columns import Column, arrange
+from .device_names import hardware, runtime
 from .errors import InputError
 from .inputs import Inputs, files_of, load
 from .names import in_order
@@ -26,8 +27,8 @@ class Selection(NamedTuple):
     wanted: Callable[[str], bool]
 
     @property
-    def offload_base(self) -> Column:
-        """Work is offloaded from a CPU, unless the user says otherwise."""
+    def base(self) -> Column:
+        """The baseline. Without one, the CPU that work would be offloaded from, or else the first column."""
         cpus = [column for column in self.columns if column.model.type == "cpu"]
         return self.baseline or (_fullest(cpus) if cpus else self.columns[0])
 
@@ -40,6 +41,10 @@ def _row_filter(pattern: str) -> Callable[[str], bool]:
     return lambda name: bool(compiled.search(name)) != pattern.startswith("-")
 
 
+def _known_as(column: Column) -> str:
+    return "\n".join((column.title, column.model.name, column.model.platform, runtime(column.model)))
+
+
 def _baseline(columns: list[Column], wanted: str, apart: list[Run]) -> Column:
     if apart:
         found = [column for column in columns if column.runs[0] in apart]
@@ -48,8 +53,10 @@ def _baseline(columns: list[Column], wanted: str, apart: list[Run]) -> Column:
         found = [_fullest(found)] if found else []
     else:
         found = [column for column in columns if wanted == column.title] or [
-            column for column in columns if wanted.casefold() in f"{column.title}\n{column.model.platform}".casefold()
+            column for column in columns if wanted.casefold() in _known_as(column).casefold()
         ]
+        if len({hardware(column.model) for column in found}) == 1:
+            found = [_fullest(found)]
     if len(found) != 1:
         choices = "; ".join(column.title for column in (found or columns)[:20])
         cause = "matches several columns, so name a file" if found else "is no result file, and matches no column"
@@ -70,7 +77,6 @@ def select(files: list[Path], pattern: str, baseline: Optional[str], each: bool)
     base = _baseline(columns, baseline, apart) if baseline else None
     columns.sort(key=lambda column: column is not base)
     names = in_order(filter(wanted, {name for run in inputs.runs for name in run.rows}))
-    judged = [row.name for gate in inputs.gates for device in gate.comparisons for row in device.verdicts]
-    if not names and (inputs.runs or (inputs.changes is None and not any(map(wanted, judged)))):
+    if not names and inputs.runs or not (inputs.runs or inputs.gates or inputs.profiles or inputs.changes is not None):
         raise InputError(f"no row matches the filter '{pattern}'" if pattern else "the files have no rows")
     return Selection(inputs, columns, base, names, wanted)

@@ -47,7 +47,7 @@ def _numeric_table(columns: list[Column], baseline: Optional[Column], names: lis
 
 
 def _offload_table(selection: Selection, numeric: bool) -> Table:
-    base = selection.offload_base
+    base = selection.base
     details = ["largest_size", "speedup", "routes", "remark"] if numeric else ["at the largest size"]
     table = [["device", "against", "kernel", "counting", "wins", *details]]
     for rival in [column for column in selection.columns if column is not base]:
@@ -64,7 +64,10 @@ def _offload_table(selection: Selection, numeric: bool) -> Table:
 
 
 def _notes(selection: Selection, names: list[str], metric: str) -> str:
-    notes = legend(column.rows.get(name) for column in selection.columns for name in names)
+    notes = legend(
+        ([column.rows.get(name) for column in selection.columns] for name in names),
+        with_ratios=selection.baseline is not None and metric not in ["host_time", *ENERGY_METRICS],
+    )
     if selection.baseline:
         notes.append(
             f"ratio: how many times as {'frugal' if metric in ENERGY_METRICS[:3] else 'fast'} as the first column"
@@ -96,7 +99,7 @@ def _for_people(selection: Selection, names: list[str], options: argparse.Namesp
 def render(options: argparse.Namespace) -> str:
     selection = command.selection_of(options)
     if not selection.columns:
-        raise InputError("none of the files is a result file; `clgauge report` shows verdicts and histories")
+        raise InputError("none of the files is a result file; `clgauge report` shows verdicts, histories and profiles")
     if options.offload and options.metric != "rate":
         raise InputError("--offload compares times by rules of its own, so it takes no --metric")
     names = headlines(row_counts(selection.columns, selection.names)) if options.summary else selection.names
@@ -106,7 +109,9 @@ def render(options: argparse.Namespace) -> str:
         return as_csv(_offload_table(selection, numeric=True))
     if options.format == "tidy":
         return as_csv(tidy_table(selection, names, options.metric))
-    return as_csv(_numeric_table(arrange(selection.inputs.runs, each=True), selection.baseline, names, options.metric))
+    return as_csv(
+        _numeric_table(arrange(selection.inputs.runs, each=True, exact=True), selection.baseline, names, options.metric)
+    )
 
 
 def main(arguments: list[str]) -> int:

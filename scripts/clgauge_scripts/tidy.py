@@ -3,7 +3,6 @@
 from typing import Iterator
 
 from .cells import speedup_of
-
 from .names import parse
 from .outliers import far_rows
 from .results import Row

@@ -40,8 +40,11 @@ def test_the_sizes_are_those_of_the_model(cpu):
     assert offload(cpu, "gpu.json", "--baseline", "gpu")["with transfers"][0] == "only up to 64K"
 
 
-def test_a_slow_link_never_pays(cpu):
-    assert offload(cpu, gpu(link=10))["with transfers"] == ["never", "0.50× at 16M, pinned against mapped"]
+def test_a_slow_link_does_not_pay_as_far_as_was_tried(cpu):
+    assert offload(cpu, gpu(link=10))["with transfers"] == [
+        "not up to 16M",
+        "0.50× at 16M, pinned against mapped, overlap was not tried",
+    ]
 
 
 def test_a_measured_pipeline_counts_where_it_is_the_cheapest_route(cpu):
@@ -53,7 +56,7 @@ def test_a_measured_pipeline_counts_where_it_is_the_cheapest_route(cpu):
 
 
 def test_nothing_is_guessed_without_the_rows_for_it(cpu):
-    rows = [{**each, "timer_reason": "constant"} for each in model_rows(2000, 50)]
+    rows = [{**each, "timer": "host", "timer_reason": "constant"} for each in model_rows(2000, 50)]
     found = offload(cpu, write("gpu.json", "Card", rows, type="gpu"))
     assert found["kernel alone"] == ["not measured", "a clock failed its audit"]
     assert found["with its launch"][0] == "always, from 1K" and "--pipelines" in found["with transfers"][1]
@@ -66,6 +69,15 @@ def test_an_answer_says_that_rows_of_its_kernel_failed(cpu):
         "gpu.json", "Card", [each for each in model_rows(2000, 50) if each["name"] != wrong], [(wrong, "wrong")], "gpu"
     )
     assert offload(cpu, "gpu.json")["kernel alone"][1] == "100× at 4M, but some of its rows failed"
+
+
+def test_no_processor_is_held_against_itself(cpu):
+    again = write("again.json", "Host", model_rows(memory=30, pipelines=True), driver="2")
+    assert "another device" in clgauge("tabulate", cpu, again, "--offload", code=2).stderr
+    assert {line.split()[0] for line in clgauge("tabulate", cpu, again, gpu(50), "--offload").stdout.splitlines()} == {
+        "device",
+        "Card",
+    }
 
 
 def test_csv_has_plain_numbers(cpu):
@@ -95,7 +107,7 @@ def curves(pattern):
         ("-+=", "at 4K, then unclear"),
         ("-+-", "only at 4K"),
         ("-+_++", "at 4K and from 64K"),
-        ("=--", "never"),
+        ("=--", "not up to 16K"),
         ("--=", "not up to 4K, then unclear"),
         ("==", "unclear"),
         ("+", "at 1K"),

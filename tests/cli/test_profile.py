@@ -59,7 +59,8 @@ def test_more_launches_than_the_ring_holds_are_all_timed():
 
 def test_a_loader_that_ignores_layers_is_reached_as_a_driver():
     # The CUDA toolkit's loader reads OCL_ICD_FILENAMES by itself. ocl-icd has to be shown its library.
-    script = f'mkdir v; cp {VENDORS}/pocl.icd v; echo "$OCL_ICD_FILENAMES" > v/own.icd; unset OPENCL_LAYERS; OCL_ICD_VENDORS=v "$@"'
+    script = f'mkdir v; cp {VENDORS}/pocl.icd v; echo "$OCL_ICD_FILENAMES" > v/own.icd; '
+    script += 'unset OPENCL_LAYERS; OCL_ICD_VENDORS=v "$@"'
     done, document = profile("sh", "-c", script, "-", *features("plain"))
     assert counts(document) == {("plain", 256): 3, ("plain", 128): 1}
     assert done.stdout.splitlines()[-1] == "0"  # the queue's properties are the application's own

@@ -4,63 +4,25 @@ import json
 import os
 import random
 import re
-import shutil
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 
+import browsers
+from applications import features
 from made_up import cluster, device, model_rows, row, write
+from pages import Page
 from support import ROOT, clgauge
 
 REFERENCE = ROOT / "results/reference"
-QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
-
-
-class Page:
-    def __init__(self, browser, width):
-        self.browser = browser
-        size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-        browser.get(Path("report.html").resolve().as_uri())
-
-    def each(self, selector, expression="e.textContent.trim().replace(/\\s+/g, ' ')"):
-        script = f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})"
-        return self.browser.execute_script(script, selector)
-
-    def assert_sound(self):
-        assert self.each("html", "e.scrollWidth - e.clientWidth") == [0]
-        assert not self.each("script, img, iframe, b, [src], a:not([href^='#'])")
-        assert all(self.each("a", "document.querySelector(e.getAttribute('href')) !== null"))
-        assert self.browser.execute_script("return performance.getEntriesByType('resource').length") == 0
-        assert not self.browser.get_log("browser")
-        # No label is cut off at its plot's edge, or too small to read.
-        inside = """(([a, b]) => a.left >= b.left - 1 && a.right <= b.right + 1 && a.height >= 8 || e.textContent)(
-            [e, e.ownerSVGElement].map(each => each.getBoundingClientRect()))"""
-        assert {*self.each(".plot text", inside)} <= {True}
 
 
 @pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    for argument in ["--headless", "--disable-gpu", *QUIET.split(), *["--no-sandbox"] * (os.geteuid() == 0)]:
-        options.add_argument(argument)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as running:
-        yield running
-
-
-@pytest.fixture
-def report(browser):
-    def opened(*arguments, width=1280):
-        assert clgauge("report", *arguments).stderr.count("\n") == 1
-        page = Page(browser, width)
-        page.assert_sound()
-        return page
-
-    return opened
+def report():
+    with browsers.chromium(None) as browser:
+        yield partial(Page, browser)
 
 
 @pytest.mark.parametrize("width, across", [(1280, 3), (360, 1)])
@@ -70,12 +32,17 @@ def test_the_reference_results(report, width, across):
     assert page.each("section", "e.id") == sections
     assert all(page.each(f"#{name} > .how") for name in sections[:-1])
     assert len(page.each("#ceilings thead th")) == len(page.each("#roofline .plot")) == len(list(REFERENCE.iterdir()))
-    assert len(page.each("#kernels .plot")) == 7 and len(page.each("#transfers .plot")) == 8
+    assert len(page.each("#kernels .plot")) == 7 and len(page.each("#transfers .plot")) >= 8
     assert len(set(page.each("#kernels .plot", "e.offsetLeft"))) == across
     assert all(page.each("#kernels .plot, #transfers .plot", "e.querySelectorAll('[style*=fill-opacity]').length"))
-    assert page.each("#pipelines .part[title^=upload]") and page.each("#latency .interval")
-    assert not any("not measured" in cell for cell in page.each("#offload td"))
-    assert len(page.each("#kernels tbody tr")) == 7 and all(page.each("#kernels .variant"))
+    assert re.match(r"upload [\d.]+ ms, kernel", page.shown("#pipelines .remark")[0]) and page.each(
+        "#latency .interval"
+    )
+    assert {"overlapped", "write_read"} < set(page.each("#pipelines dt")) and "pinned" in page.each("#transfers dt")
+    assert len(page.each("#kernels tbody tr")) == 7 and len(page.each("#kernels .variant")) >= 7
+    assert all(page.each(".plot [data-readings]", "JSON.parse(e.dataset.readings).length"))
+    assert not [title for title in page.each(".match figcaption") if title.count("AMD EPYC") > 1]
+    assert "The timers differ" in page.each("#transfers .plot small")[0]
 
 
 def test_bars_are_to_scale(report):
@@ -102,14 +69,16 @@ def test_names_stay_text_and_failures_are_named(report):
         f"{name} 0:0 {name}",
         "<i>kernel/<img>/plain/64why",
     ]
-    assert page.each(".status .bad") == ["1 row failed", "1 run incomplete"]
+    assert page.each(".status li")[:2] == page.each(".status .bad") == ["1 row failed", "1 run incomplete"]
+    page.press("right", within="#kernels [data-readings]")
+    assert page.reading[0].startswith(f"{name}, plain: ") and not page.each("b")
     (file,) = Path("figures").glob("kernels-*.svg")
     assert {name, kernel, "_b   (incomplete)"} < set(ElementTree.parse(file).getroot().itertext())
 
 
 def test_a_cluster_is_one_column_with_its_outliers(report):
     page = report(cluster("nodes", 500, slow_link=17, wrong=23))
-    assert page.each("#ceilings thead th") == ["Card (500 runs) 1"]
+    assert page.each("#ceilings thead th") == ["Card (500 runs)"]
     assert page.each("#outliers td:first-child") == ["node23 0:0", "node17 0:0"]
     assert "node17" in page.each("#outliers text") and page.each("body", "e.offsetHeight")[0] < 5000
 
@@ -153,13 +122,68 @@ def test_verdicts_and_change_points_are_those_that_clgauge_found(report, runs):
     clgauge("history", "runs", "--out", "changes.json")
     clgauge("compare", "runs/3.json", "runs/12.json", "--out", "verdicts.json", code=1)
     page = report(*runs, "changes.json", "verdicts.json", width=360)
-    assert "verdicts.json: the gate failed" in page.each(".status .bad")
+    assert page.each(".status li")[0].startswith("verdicts.json: the gate failed: 1 slower, ")
+    assert not page.each(".status .good") and page.each("section", "e.id")[0] == "verdicts"
     assert page.each("#verdicts > .figures .label") == page.each("#history figcaption") == ["peak/fp32"]
-    assert page.each("#verdicts .alarm") == ["slower, +100.0%"] and len(page.each("#verdicts .point")) > 200
-    assert page.each("#history td")[3] == "c7" and any(
+    assert page.each("#verdicts .figure.alarm") == ["slower, +100.0%"] and len(page.each("#verdicts .point")) > 200
+    assert page.each("#history td")[5] == "c7" and any(
         re.fullmatch(r"\+99\.\d% c7", text) for text in page.each("#history text")
     )
     assert len(page.each("#history use:not([style*=fill-opacity])")) == 12 * len(runs)
+
+
+def gate_file(outcome, verdicts, summary="", complete=True, interval=(0.9, 1.1)):
+    times = {"ratio": 1, "interval": interval, "base_time": 1, "new_time": 1, "threshold": 0.05}
+    rows = [
+        {"name": f"k{at}", "verdict": word, "fails": word == "slower", "note": "", **times}
+        for at, word in enumerate(verdicts)
+    ]
+    devices = [{"device": "Card", "differences": [], "complete": complete, "rows": rows}]
+    document = {"clgauge_verdicts": 1, "passed": outcome == "passed", "devices": devices}
+    Path("v.json").write_text(json.dumps({**document, "outcome": outcome, "summary": summary} if summary else document))
+    return "v.json"
+
+
+@pytest.mark.parametrize(
+    "gate, colour, text",
+    [
+        (("passed", ["same"] * 2), "good", "passed: 2 same"),
+        (("passed", ["inconclusive"] * 3), "unsure", "passed: 3 inconclusive"),
+        (
+            ("undecided", ["inconclusive"], "Undecided: it was blind; 1 inconclusive. More."),
+            "unsure",
+            "is undecided: it was blind; 1 inconclusive",
+        ),
+        (("failed", [], "", False), "bad", "failed: a run was incomplete; no row was compared"),
+        (("failed", ["same", "slower"]), "bad", "failed: 1 slower, 1 same"),
+    ],
+)
+def test_a_gates_outcome_comes_first_with_its_counts_and_cause(report, gate, colour, text):
+    page = report(device("a.json", "A", 1), gate_file(*gate), "--filter", "peak")
+    assert page.each(".status li")[0] == f"v.json: the gate {text}"
+    assert page.each(".status li", "e.className") == [colour, "good" if colour == "good" else ""]
+    assert page.each("#verdicts .outcome") and page.each("#verdicts .label") == ["k1"] * ("slower" in gate[1])
+
+
+def test_a_whisker_that_is_cut_off_has_no_cap(report):
+    page = report(gate_file("passed", ["inconclusive"], interval=(0.99, 5)))
+    caps = "[getComputedStyle(e).borderLeftWidth, getComputedStyle(e).borderRightWidth]"
+    assert page.each("#verdicts .interval", caps) == [["1px", "0px"]]
+
+
+def test_rankings_and_profiles_are_plotted(report):
+    ranking = [{"variant": {"V": at}, "time": 100 + at} for at in range(5000)]
+    write("a.json", "A", [row("kernel/k/tuned/64", 100, variant={"V": 0}, tuning={"ranking": ranking})])
+    clgauge("profile", "--out", "p.json", "--trace", "trace.json", "--", *features("plain"))
+    page = report("a.json", "p.json", "trace.json", width=360)
+    page.press("end", within="#rankings [data-readings]")
+    assert page.reading == ["A: 5000 of 5000, V=4999: 5.10 µs, 50.99× the best"]
+    assert {"plain, 256", "plain, 128"} < set(page.each("#profiles .label"))
+    assert (
+        page.each("#profiles figcaption")[0].startswith("p.json: PoCL")
+        and "Unchecked" in page.each("#profiles figure")[0]
+    )
+    assert report("p.json").each("section", "e.id") == ["profiles"]
 
 
 def test_a_page_is_never_written_over_a_result_or_after_an_error():

@@ -9,10 +9,13 @@ from pathlib import Path
 import pandas
 import pytest
 
+from clgauge_scripts.device_names import short_name
+from clgauge_scripts.results import Model
 from made_up import cluster, device, row, write
-from support import ROOT, clgauge
+from support import ROOT, Result, clgauge
 
 REFERENCE = ROOT / "results/reference"
+POCL = "Portable Computing Language"
 
 
 @pytest.fixture
@@ -209,8 +212,39 @@ def test_identical_devices_share_a_column_and_the_slow_link_stands_out():
 
 
 def test_a_few_runs_of_one_card_stay_apart_and_a_file_counts_once():
-    runs = [device(f"{at}.json", "Card", 1, date=f"2027-01-0{at}") for at in (1, 2, 3)]
-    assert lines_of(*runs, ".", runs[0])[0] == ["row", *(f"Card, 2027-01-0{at}" for at in (1, 2, 3))]
+    runs = [device(f"{at}.json", "Card", 1) for at in ("before", "after")]
+    assert lines_of(*runs, ".", runs[0])[0] == ["row", "Card, before", "Card, after"]
+
+
+def test_runs_that_clgauge_named_are_told_apart_by_their_day_and_order():
+    dates = ["2027-01-01T10:00", "2027-01-02T12:00", "2027-01-02T11:00"]
+    runs = [device(f"2027010{at}T000000Z_h.json", "Card", 1, date=date) for at, date in enumerate(dates)]
+    assert lines_of(*runs)[0][1:] == ["Card, 2027-01-01", "Card, 2027-01-02, run 2", "Card, 2027-01-02, run 1"]
+    assert dates[1] in clgauge("tabulate", *runs, "--format", "csv").stdout
+
+
+@pytest.mark.parametrize(
+    "name, platform, driver, short",
+    [
+        ("pthread-skylake-avx512-AMD EPYC", POCL, "3.1+debian", "PoCL 3.1, AMD EPYC"),
+        ("cpu-haswell-13th Gen Intel(R) Core(TM) i7-13700", POCL, "5.0", "PoCL 5.0, 13th Gen Intel Core i7-13700"),
+        ("cpu-znver3-AMD Ryzen 9 5950X 16-Core Processor", POCL, "7.1", "PoCL 7.1, AMD Ryzen 9 5950X"),
+        ("pthread-cortex-a72", POCL, "", "PoCL, cortex-a72"),
+        ("Intel(R) Xeon(R) CPU @ 2.20GHz", "Intel(R) OpenCL", "2026.22.10", "Intel OpenCL 2026.22, Intel Xeon"),
+        ("llvmpipe (LLVM 15.0.6, 256 bits)", "rusticl", "22.3.6", "rusticl 22.3, llvmpipe"),
+        ("cpu-thing", "Unknown", "1", "cpu-thing"),
+    ],
+)
+def test_devices_have_short_names(name, platform, driver, short):
+    assert short_name(Model(name, platform, driver, "cpu", 1, 2)) == short
+
+
+def test_a_runtime_as_the_baseline_and_timers_that_differ_by_design():
+    assert lines_of(REFERENCE, "--baseline", "pocl")[0][1].startswith("PoCL ")
+    files, name = [REFERENCE / "pocl-3.1.json", REFERENCE / "h200.json"], "transfer/write/pageable/1024"
+    cpu, card = (Result(file.read_text()).rows[name] for file in files)
+    ratio = lines_of(*files, "--baseline", "pocl", "-f", name + "$")[1][-1]
+    assert cpu["timer"] != card["timer"] and ratio == f"†{cpu['host_time'] / card['host_time']:.2f}×"
 
 
 def test_noise_alone_seldom_makes_an_outlier_and_half_the_rate_always_does():

@@ -111,7 +111,10 @@ std::string profile_json(const profile& times, const std::vector<std::string>& c
                 {"devices", json::array()}};
   for (const auto& device : times.devices) {
     if (device.commands.empty()) continue;
-    json entry{{"name", device.info.name}, {"platform", device.info.platform}, {"driver", device.info.driver}};
+    json entry{{"name", device.info.name},
+               {"platform", device.info.platform},
+               {"driver", device.info.driver},
+               {"type", device.info.type}};
     if (!device.clock_fault.empty()) entry["clock_fault"] = device.clock_fault;
     if (!device.transfer_clock_fault.empty()) entry["transfer_clock_fault"] = device.transfer_clock_fault;
     if (device.is_timed(command_kind::write))

@@ -1,15 +1,18 @@
 """Rows over time, with the change points that `clgauge history` found."""
 
-
 from collections import Counter, defaultdict
 
-from ..formats import format_change, shortened, tick_label
+from ..formats import format_change, format_time, shortened
 from ..gates import Change, device_series
 from ..names import telling
-from ..results import Run
+from ..results import Run, comparable
+from .colours import ALARM, FAINT, GOOD, INK
+from .plots import Axis, Note, Plot, Series, line_through, value_axis
+from .section import MOST_PLOTS, Section, figure_of, left_out, point_at
 
-from .plots import ALARM, FAINT, GOOD, INK, Axis, Note, Plot, Series, line_through, value_axis
-from .section import MOST_PLOTS, Section, figure_point, left_out
+
+def _moment(date: str, label: str) -> str:
+    return f"{date[:16].replace('T', ' ')} {label}".strip()
 
 
 def _levels(changes: list[Change], starts: list[int], count: int) -> list[Series]:
@@ -18,7 +21,9 @@ def _levels(changes: list[Change], starts: list[int], count: int) -> list[Series
     series = []
     for change, left, at, right in zip(changes, edges, edges[1:], edges[2:]):
         corners = line_through((left, change.before), (at, change.before), (at, change.after), (right, change.after))
-        series += [Series(corners, INK, width=1), Series(corners[1:3], _colour(change), width=2.5)]
+        levels = f"{format_time(change.before)} to {format_time(change.after)}"
+        step = [corners[1], corners[2]._replace(reading=f"{_moment(change.date, change.label)}: a step from {levels}")]
+        series += [Series(corners, INK, width=1), Series(step, _colour(change), width=2.5)]
     return series
 
 
@@ -41,22 +46,20 @@ def _flags(changes: list[Change], starts: list[int], times: list[float]) -> tupl
 def _history_plot(device: str, name: str, runs: list[Run], changes: list[Change]) -> Plot:
     """`runs` are those that measured the row, oldest first. Without them, there are only the levels to show."""
     changes = sorted(changes, key=lambda change: change.date)
-    rows = [run.rows[name] for run in runs]
-    if len({row.timer for row in rows}) > 1:
-        rows = [row._replace(time=row.host_time, low=row.host_time, high=row.host_time) for row in rows]
+    rows = comparable([run.rows[name] for run in runs])
     dates = [(run.date, run.label) for run in runs]
     if all((change.date, change.label) in dates for change in changes):
         starts = [dates.index((change.date, change.label)) for change in changes]
     else:
         rows, starts = [], list(range(1, len(changes) + 1))
         dates = [("before", ""), *((change.date, change.label) for change in changes)]
-    points = [figure_point(at, row, "ns") for at, row in enumerate(rows)]
+    points = [point_at(at, _moment(*dates[at]), figure_of(row, "ns"), "ns") for at, row in enumerate(rows)]
     series = [
         Series(points, FAINT, "o" if len(points) <= 120 else "", width=0.8),
         *_levels(changes, starts, len(dates)),
     ]
     poles, notes = _flags(changes, starts, [point.y for each in series for point in each.points])
-    y = value_axis(series + poles, tick_label("ns"))
+    y = value_axis(series + poles, "ns")
     part = slice(11, 16) if dates[0][0][:10] == dates[-1][0][:10] else slice(10)  # the hour, or the day
     # No label sits at the right edge, where it would be cut off.
     places = {len(dates) * third // 3 for third in range(3)} if len(dates) > 3 else range(len(dates))
@@ -76,10 +79,10 @@ def history(runs: list[Run], names: list[str], changes: list[Change]) -> Section
         own = [run for run in by_device.get(device, []) if name in run.rows and run.rows[name].ok]
         if own or (device, name) in rows:
             plots.append(_history_plot(device, name, own, rows.get((device, name), [])))
-    sentence = "Each run's time, so higher is slower; a coloured step in the black line is a change point."
+    sentence = "Each run's time, so higher is slower; a coloured step in the line of the levels is a change point."
     legend = [
         Series([], FAINT, "o", "-", "runs"),
         Series([], ALARM, "", "-", "slower"),
         Series([], GOOD, "", "-", "faster"),
     ]
-    return Section("history", "History", sentence, legend, plots, remark=left_out(len(rows), "changed rows"))
+    return Section("history", "History", sentence, legend, plots, notes=left_out(len(rows), "changed rows"))

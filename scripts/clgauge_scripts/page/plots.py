@@ -2,23 +2,21 @@
 
 import io
 import math
-import random
 import re
 import warnings
 from dataclasses import dataclass, field
-from typing import Any, Callable, NamedTuple, Optional, Sequence
+from typing import Any, NamedTuple, Optional, Sequence
 
 import matplotlib.style
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from ..formats import printable
+from ..formats import printable, tick_label
+from .colours import FAINT, INK, PAPER, RULE, themed
 
-# Hues that most colour-blind eyes tell apart. A device has its own marker as well.
-COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #7b3294 #8c6d31".split()
 MARKERS = "os^Dv<>p"
-INK, FAINT, ALARM, GOOD = "#1f2933", "#7b8794", "#c81e1e", "#009e73"
+PAGE_SIZE, FILE_SIZE = (3.7, 2.75), (6.4, 3.6)  # inches
 STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "clgauge",
@@ -30,8 +28,11 @@ STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
+    "axes.facecolor": "none",
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
     "axes.axisbelow": True,
-    "grid.color": "#e4e7eb",
+    "grid.color": RULE,
     "grid.linewidth": 0.6,
     "xtick.major.size": 0,
     "ytick.major.size": 0,
@@ -43,6 +44,7 @@ class Point(NamedTuple):
     y: float
     low: float
     high: float
+    reading: str = ""  # what the page tells a reader who points at it
 
 
 class Series(NamedTuple):
@@ -52,6 +54,7 @@ class Series(NamedTuple):
     dashes: str = "-"  # or "--", ":", or "" for no line
     label: str = ""
     width: float = 1.3
+    device: Optional[int] = None  # its place among those that the page can hide
 
 
 class Axis(NamedTuple):
@@ -85,6 +88,7 @@ class Plot:
     notes: list[Note] = field(default_factory=list)
     caption: str = ""
     left: float = 0.68  # inches for the labels of y
+    device: Optional[int] = None  # if it is all about one that the page can hide
 
 
 def _round_values(low: float, high: float, most: int) -> list[float]:
@@ -103,16 +107,16 @@ def _round_values(low: float, high: float, most: int) -> list[float]:
     return sorted(ticks)
 
 
-def log_axis(values: Sequence[float], label: Callable[[float], str], title: str = "", most: int = 9) -> Axis:
+def log_axis(values: Sequence[float], unit: str, title: str = "", most: int = 9) -> Axis:
     """A little wider than the values, with round ticks that are as far apart as `most` of them would be."""
     low, high = min(values), max(values)
     margin = max((high / low) ** 0.07, 1.06)
     low, high = low / margin, high * margin
-    return Axis(low, high, {tick: label(tick) for tick in _round_values(low, high, most)}, title)
+    return Axis(low, high, {tick: tick_label(tick, unit) for tick in _round_values(low, high, most)}, title)
 
 
-def value_axis(series: Sequence[Series], label: Callable[[float], str]) -> Axis:
-    return log_axis([point.y for each in series for point in each.points], label)
+def value_axis(series: Sequence[Series], unit: str) -> Axis:
+    return log_axis([point.y for each in series for point in each.points], unit)
 
 
 def line_through(*corners: tuple[float, float]) -> list[Point]:
@@ -120,44 +124,68 @@ def line_through(*corners: tuple[float, float]) -> list[Point]:
     return [Point(x, y, y, y) for x, y in corners]
 
 
-def scattered(values: Sequence[float], y: float) -> list[Point]:
-    """Dots about the height y, apart enough to be counted."""
-    chance = random.Random(0)
-    return line_through(*((value, y + chance.uniform(-0.25, 0.25)) for value in values))
+class Layout(NamedTuple):
+    """Where a plot's data go, in shares of its picture."""
+
+    plot: Plot
+    left: float
+    bottom: float
+    width: float
+    height: float
+
+    def xs(self, series: Series) -> list[float]:
+        """Devices stand a little apart, so that lines which coincide each show their markers."""
+        devices = sorted({each.device for each in self.plot.series if each.device is not None})
+        axis = self.plot.x
+        step = (axis.place(axis.high) - axis.place(axis.low)) * min(0.014, 0.05 / max(len(devices), 1))
+        shift = 0 if series.device is None else step * (devices.index(series.device) - (len(devices) - 1) / 2)
+        return [axis.place(point.x) + shift for point in series.points]
+
+    def shares(self, x: float, y: float) -> tuple[float, float]:
+        """From the picture's left and top, for places on the axes."""
+        across, up = (
+            (at - axis.place(axis.low)) / (axis.place(axis.high) - axis.place(axis.low))
+            for at, axis in ((x, self.plot.x), (y, self.plot.y))
+        )
+        return self.left + across * self.width, 1 - self.bottom - up * self.height
 
 
-def _draw_series(axes: Any, plot: Plot, series: Series) -> None:
-    xs = [plot.x.place(point.x) for point in series.points]
-    ys = [plot.y.place(point.y) for point in series.points]
-    lows = [plot.y.place(point.low) for point in series.points]
-    highs = [plot.y.place(point.high) for point in series.points]
+def _layout(plot: Plot, size: tuple[float, float]) -> Layout:
+    (width, height), bottom = size, 0.45 if plot.x.title else 0.28
+    return Layout(plot, plot.left / width, bottom / height, 1 - (plot.left + 0.16) / width, 0.97 - bottom / height)
+
+
+def _draw_series(axes: Any, layout: Layout, series: Series) -> None:
+    xs, place = layout.xs(series), layout.plot.y.place
+    ys = [place(point.y) for point in series.points]
+    lows, highs = [place(point.low) for point in series.points], [place(point.high) for point in series.points]
+    gid = None if series.device is None else f"device-{series.device}"
     if lows != highs and series.dashes and len(xs) > 1:
-        axes.fill_between(xs, lows, highs, color=series.colour, alpha=0.13, linewidth=0)
+        axes.fill_between(xs, lows, highs, color=series.colour, alpha=0.13, linewidth=0, gid=gid)
     elif lows != highs:
-        axes.vlines(xs, lows, highs, color=series.colour, linewidth=1)
-    line = Line2D(xs, ys, color=series.colour, marker=series.marker, ls=series.dashes, lw=series.width, mew=0)
+        axes.vlines(xs, lows, highs, color=series.colour, linewidth=1, gid=gid)
+    line = Line2D(xs, ys, color=series.colour, marker=series.marker, ls=series.dashes, lw=series.width, mew=0, gid=gid)
     line.set_markersize(3.5 if len(xs) > 1 and (series.dashes or len(xs) > 3) else 5.5)
-    if len(xs) == 1 and series.dashes == "--":
-        # A lone point has no line to be dashed, so it is hollow.
-        line.set(markerfacecolor="white", markeredgewidth=1)
+    if series.dashes == "--":
+        # Hollow and larger, these still show where a solid line covers theirs.
+        line.set(markerfacecolor="none", markeredgewidth=0.7, markersize=5.5)
     axes.add_line(line)
 
 
 def _draw(plot: Plot, legend: Optional[Sequence[Series]]) -> Figure:
-    width, height = (6.4, 3.6) if legend is not None else (3.7, 2.75)
-    figure = Figure(figsize=(width, height))
-    bottom = 0.45 if plot.x.title else 0.28
-    axes = figure.add_axes((plot.left / width, bottom / height, 1 - (plot.left + 0.16) / width, 0.97 - bottom / height))
+    size = FILE_SIZE if legend is not None else PAGE_SIZE
+    figure, layout = Figure(figsize=size, facecolor=PAPER), _layout(plot, size)
+    axes = figure.add_axes(layout[1:])
     for axis, shown, set_limits in (plot.x, axes.xaxis, axes.set_xlim), (plot.y, axes.yaxis, axes.set_ylim):
         set_limits(axis.place(axis.low), axis.place(axis.high))
         shown.set_ticks([axis.place(tick) for tick in axis.ticks], [*map(printable, axis.ticks.values())])
     # With a fixed place for them, matplotlib need not measure every tick to put the titles.
-    axes.xaxis.set_label_coords(0.5, -0.26 / (height - bottom))
+    axes.xaxis.set_label_coords(0.5, -0.26 / (size[1] * layout.height))
     axes.yaxis.set_label_coords(0, 0)
     axes.set_title(printable(plot.title) if legend is not None else "", y=1, fontweight="bold")
     axes.set_xlabel(plot.x.title, color=FAINT)
     for series in plot.series:
-        _draw_series(axes, plot, series)
+        _draw_series(axes, layout, series)
     middle = (plot.x.place(plot.x.low) + plot.x.place(plot.x.high)) / 2
     for note in plot.notes:
         x, y = plot.x.place(note.x), plot.y.place(note.y)
@@ -193,7 +221,23 @@ def _svg(plot: Plot, legend: Optional[Sequence[Series]], **options: Any) -> str:
 
 def inline_svg(plot: Plot) -> str:
     """For a page, which has its own title and legend for it, and in which an id may stand only once."""
-    return re.sub(r'<g id="[^"]*"', "<g", "<svg" + _svg(plot, None).partition("<svg")[2])
+    svg = "<svg" + _svg(plot, None).partition("<svg")[2]
+    svg = re.sub(r'<g id="[^"]*"', "<g", svg.replace('<g id="device-', '<g data-device="'))
+    return re.sub(r"<[a-z][^<>]*#[^<>]*>", lambda tag: themed(tag[0]), svg)
+
+
+def readings(plot: Plot) -> list[dict[str, Any]]:
+    """For the page's script: each series whose points can be read, with their places in the picture."""
+    layout, found = _layout(plot, PAGE_SIZE), []
+    for series in plot.series:
+        points = [
+            [*(round(share, 4) for share in layout.shares(x, plot.y.place(point.y))), printable(point.reading)]
+            for x, point in zip(layout.xs(series), series.points)
+            if point.reading
+        ]
+        if points:
+            found.append({"label": printable(series.label), "device": series.device, "points": points})
+    return found
 
 
 def svg_file(plot: Plot, legend: Sequence[Series]) -> str:

@@ -1,5 +1,8 @@
 """Puts the page together."""
 
+import base64
+import hashlib
+import json
 import pkgutil
 from collections import Counter
 from typing import Any
@@ -16,8 +19,12 @@ from ..results import FAULTS
 from ..selection import Selection
 from ..troubles import troubles
 from . import bars, curves, tables
+from .colours import COLOURS, themed
 from .history import history
-from .plots import COLOURS, inline_svg
+from .offload_answers import offload_answers
+from .pipelines import pipelines
+from .plots import inline_svg, readings
+from .rankings import rankings
 from .roofline import roofline
 from .scatter import scatter
 from .section import Device, Section
@@ -25,8 +32,8 @@ from .verdicts import verdicts
 
 
 def _plotted(selection: Selection) -> list[Device]:
-    """As many columns as there are colours: the base of the offload answers, and those with the most runs."""
-    base = selection.offload_base
+    """As many columns as there are colours: the baseline, and those with the most runs."""
+    base = selection.base
     chosen = sorted(selection.columns, key=lambda column: (column is not base, -len(column.runs)))[: len(COLOURS)]
     return [Device(column, at) for at, column in enumerate(each for each in selection.columns if each in chosen)]
 
@@ -43,34 +50,34 @@ def _devices(selection: Selection) -> tuple[dict[str, Any], list[Section]]:
     """What the result files give: the template's values, and the sections."""
     columns, names, runs = selection.columns, selection.names, selection.inputs.runs
     if not columns:
-        return {"columns": []}, []
+        return {"columns": [], "devices": {}}, []
     devices, counts, outliers = _plotted(selection), row_counts(columns, names), find_outliers(runs, names)
     statuses = Counter(run.rows[name].status for run in runs for name in names if name in run.rows)
     unchecked = sum(run.rows[name].ok for run in runs if not run.checked for name in names if name in run.rows)
     faults, lesser = troubles(columns, names)
-    matches, other_matches = tables.matches(selection, [device.column for device in devices])
-    rivals = [device for device in devices if any(device.column is match.rival for match in matches)]
+    against = offload_answers(devices, selection)
     values = {
         "columns": columns,
         "devices": {device.column: device for device in devices},
-        "baseline": selection.baseline,
+        "baseline": next(device for device in devices if device.column is selection.base),
+        "titles": {run: column.title for column in columns for run in column.runs},
         "passed": statuses["ok"] - unchecked,
         "unchecked": unchecked,
         "failed": sum(statuses[status] for status in FAULTS),
-        "ceilings": tables.side_by_side(selection, ceilings(counts)),
-        "best_kernels": tables.side_by_side(selection, best_kernels(counts)),
+        "ceilings": tables.side_by_side(selection, devices, ceilings(counts)),
+        "best_kernels": tables.side_by_side(selection, devices, best_kernels(counts)),
         "faults": faults,
         "lesser": lesser,
         "outliers": outliers,
-        "matches": matches,
-        "other_matches": other_matches,
+        "offload": against,
     }
     return values, [
         scatter(runs, names, outliers),
-        curves.speedups(rivals, selection.offload_base, names),
+        *(each.section for each in against if each.base.column is selection.base),
         curves.transfers(devices, names),
         curves.kernels(devices, names),
-        bars.pipelines(devices, names),
+        rankings(devices, names),
+        pipelines(devices, names),
         roofline(devices, names),
         bars.latency(devices, names),
         bars.energy(devices, counts),
@@ -81,7 +88,7 @@ def render(selection: Selection, pattern: str) -> tuple[str, list[Section]]:
     """The page, and the sections that are on it."""
     inputs, wanted = selection.inputs, selection.wanted
     values, sections = _devices(selection)
-    sections.append(verdicts(inputs.gates, wanted))
+    sections += [verdicts(inputs.gates, wanted), bars.profiles(inputs.profiles)]
     changes = None
     if inputs.changes is not None:
         changes = [change for change in inputs.changes if wanted(change.name)]
@@ -98,16 +105,21 @@ def render(selection: Selection, pattern: str) -> tuple[str, list[Section]]:
     )
     environment.filters.update(svg=lambda plot: Markup(inline_svg(plot)), percent=lambda share: f"{share:.1%}")
     environment.filters.update(counted=counted, time=format_time, change=format_change)
-    environment.filters.update(moment=lambda date: date.replace("T", " ").removesuffix("+00:00"))
+    environment.filters.update(moment=lambda date: date[:16].replace("T", " "))
+    environment.filters.update(themed=themed, readings=lambda plot: json.dumps(readings(plot), ensure_ascii=False))
+    script = _template("page.js")
     page = environment.get_template("page.html").render(
         runs=inputs.runs,
         gates=inputs.gates,
         changes=changes,
         sections={section.key: section for section in shown},
-        plain_sections=["transfers", "kernels", "pipelines", "roofline", "latency", "energy"],
+        plain_sections=["transfers", "kernels", "rankings", "pipelines", "roofline", "latency", "energy"],
         measures=list(Measure),
         outlier_headings=OUTLIER_HEADINGS,
         filter=pattern,
+        script=Markup(script),
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        style=Markup(themed(_template("page.css"))),
         **values,
     )
     return page, shown

@@ -1,11 +1,11 @@
 """The roofline: each device's ceilings of memory and arithmetic, with its kernels under them."""
 
-from ..formats import shortened, tick_label
+from ..formats import format_figure, shortened
 from ..names import families_of, parse
 from ..results import Row
-
-from .plots import FAINT, INK, Note, Plot, Point, Series, line_through, log_axis
-from .section import Device, Section, figure_point
+from .colours import FAINT, INK
+from .plots import Note, Plot, Point, Series, line_through, log_axis
+from .section import Device, Section, figure_of, point_at
 
 MOST_KERNELS = 12
 
@@ -55,24 +55,28 @@ def _plot(device: Device, kernels: dict[str, Row]) -> Plot:
         share = max(row.rates["B/s"] / memory, row.rates["FLOP/s"] / arithmetic.get(row.flop_type, top))
         above |= share > 1.05
         label = f"{shortened(topic, 16)} {share:.0%}"
-        points.append((label, figure_point(row.rates["FLOP/s"] / row.rates["B/s"], row, "FLOP/s")))
+        intensity = row.rates["FLOP/s"] / row.rates["B/s"]
+        where = f"{topic}, {intensity:.3g} FLOP per byte"
+        points.append((label, point_at(intensity, where, figure_of(row, "FLOP/s"), "FLOP/s")))
     leaders, notes = _labelled(points, top)
     reach = [point.x for _, point in points] + [roof / memory for roof in arithmetic.values()]
     # The longest label takes this share of the width.
     room = 0.026 * max(len(note.text) for note in notes)
     end = notes[0].x * (notes[0].x / min(reach)) ** (room / (1 - room))
-    x = log_axis([min(reach), max(3 * top / memory, end, 10 * notes[0].x)], lambda value: f"{value:g}", "FLOP per byte")
+    x = log_axis([min(reach), max(3 * top / memory, end, 10 * notes[0].x)], "", "FLOP per byte")
     roofs = []
     for kind, roof in arithmetic.items():
         corners = line_through((x.low, x.low * memory), (roof / memory, roof), (x.high, roof))
+        limits = f"{kind} roof: {format_figure(roof, 'FLOP/s')}; memory: {format_figure(memory, 'B/s')}"
+        corners[1] = corners[1]._replace(reading=limits)
         roofs.append(Series(corners, device.colour, "", "-" if kind == "fp32" else ":"))
         notes.append(Note(x.high, roof if kind == "fp32" else roof / 2, kind, FAINT))
-    series = roofs + leaders + [Series([point], INK, "o", "") for _, point in points]
-    y = log_axis([1.3 * top, *(point.y for each in series for point in each.points)], tick_label("FLOP/s"))
+    series = roofs + leaders + [Series([point for _, point in points], INK, "o", "")]
+    y = log_axis([1.3 * top, *(point.y for each in series for point in each.points)], "FLOP/s")
     remarks = ["Above the roof, a cache helped, or reads and writes ran at once."] if above else []
     if len(kernels) > MOST_KERNELS:
         remarks.append(f"{MOST_KERNELS} of {len(kernels)} kernels; --filter chooses others.")
-    return Plot(device.column.title, x, y, series, notes, " ".join(remarks), left=0.88)
+    return Plot(device.column.title, x, y, series, notes, " ".join(remarks), left=0.88, device=device.place)
 
 
 def roofline(devices: list[Device], names: list[str]) -> Section:

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Optional, Sequence
 
 from ..columns import Column
-from ..results import Row
-from .plots import COLOURS, MARKERS, Plot, Point, Series
+from ..formats import format_figure, format_interval
+from ..results import Figure, Row
+from .colours import COLOURS
+from .plots import MARKERS, Plot, Point, Series
 
 
 class Device(NamedTuple):
@@ -18,16 +20,26 @@ class Device(NamedTuple):
     def colour(self) -> str:
         return COLOURS[self.place]
 
-    def series(self, points: Sequence[Point], dashes: str = "-") -> Series:
-        return Series(points, self.colour, MARKERS[self.place], dashes, self.column.title)
+    def series(self, points: Sequence[Point], dashes: str = "-", what: str = "") -> Series:
+        label = f"{self.column.title}, {what}" if what else self.column.title
+        return Series(points, self.colour, MARKERS[self.place], dashes, label, device=self.place)
 
 
-def figure_point(x: float, row: Row, unit: str) -> Point:
+def figure_of(row: Row, unit: str) -> Figure:
     """The row's time or rate, with its interval."""
     if unit == "ns":
-        return Point(x, row.time, row.low, row.high)
+        return Figure(row.time, row.low, row.high)
     amount = row.rates[unit] * row.time
-    return Point(x, row.rates[unit], amount / row.high, amount / row.low)
+    return Figure(row.rates[unit], amount / row.high, amount / row.low)
+
+
+def reading(figure: Figure, unit: str) -> str:
+    interval = f" ({format_interval(figure, unit)})" if figure.low < figure.high else ""
+    return format_figure(figure.value, unit) + interval
+
+
+def point_at(x: float, where: str, figure: Figure, unit: str) -> Point:
+    return Point(x, *figure, f"{where}: {reading(figure, unit)}")
 
 
 class Stretch(NamedTuple):
@@ -36,7 +48,11 @@ class Stretch(NamedTuple):
     start: float
     end: float
     colour: str = ""
-    hint: str = ""
+
+    @property
+    def shown(self) -> "Stretch":
+        """The part of it that lies on the track."""
+        return self._replace(start=min(max(self.start, 0), 1), end=min(max(self.end, 0), 1))
 
 
 class Bar(NamedTuple):
@@ -45,7 +61,7 @@ class Bar(NamedTuple):
     parts: list[Stretch]
     interval: Optional[Stretch] = None
     point: Optional[float] = None
-    heading: Optional[Device] = None  # starts a device's bars
+    device: Optional[Device] = None
     remark: str = ""
     alarm: bool = False
 
@@ -54,6 +70,7 @@ class Chart(NamedTuple):
     title: str
     bars: list[Bar]
     caption: str = ""
+    device: Optional[int] = None  # if it is all about one that the page can hide
 
 
 @dataclass
@@ -66,14 +83,12 @@ class Section:
     charts: list[Chart] = field(default_factory=list)
     folded: list[Chart] = field(default_factory=list)
     folded_title: str = ""
-    remark: str = ""
+    terms: dict[str, str] = field(default_factory=dict)  # words on it, and what they mean
+    notes: list[str] = field(default_factory=list)
 
 
-# A page of more would be slow to make and to read.
-MOST_PLOTS = 24
+MOST_PLOTS = 24  # a page of more would be slow to make and to read
 
 
-def left_out(count: int, what: str) -> str:
-    return (
-        f"The first {MOST_PLOTS} of {count} {what} are plotted; --filter chooses others." if count > MOST_PLOTS else ""
-    )
+def left_out(count: int, what: str, most: int = MOST_PLOTS) -> list[str]:
+    return [f"The first {most} of {count} {what} are plotted; --filter chooses others"] if count > most else []

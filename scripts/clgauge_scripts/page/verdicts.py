@@ -5,10 +5,18 @@ from typing import Callable
 
 from ..formats import counted, format_change, format_energy, format_time
 from ..gates import Comparison, Gate, Verdict
-from .plots import ALARM, FAINT, GOOD, INK, Series
+from .colours import ALARM, FAINT, GOOD, INK, RULE
+from .plots import Series
 from .section import Bar, Chart, Section, Stretch
 
 VERDICT_COLOURS = {"slower": ALARM, "faster": GOOD, "same": INK, "inconclusive": FAINT}
+MEANINGS = {
+    "slower": "beyond the threshold, by more than the noise explains",
+    "faster": "the same, the other way",
+    "same": "the whole interval is within the threshold",
+    "inconclusive": "the interval is too wide to tell",
+    "missing": "the base has the row, and the new side does not",
+}
 
 
 def _verdict_bar(verdict: Verdict, reach: float) -> Bar:
@@ -17,12 +25,12 @@ def _verdict_bar(verdict: Verdict, reach: float) -> Bar:
         return Bar(verdict.name, verdict.word, [], remark=note, alarm=verdict.fails)
 
     def place(ratio: float) -> float:
-        return min(max(0.5 + math.log(ratio) / reach / 2, 0), 1)
+        return 0.5 + math.log(ratio) / reach / 2
 
     limit = 1 + judged.threshold
-    band = Stretch(place(1 / limit), place(limit), "#dfe3e8", f"the threshold, {format_change(limit)}")
-    hint = f"{format_change(judged.low)} to {format_change(judged.high)}"
-    interval = Stretch(place(judged.low), place(judged.high), VERDICT_COLOURS.get(verdict.word, INK), hint)
+    band = Stretch(place(1 / limit), place(limit), RULE)
+    ends = f"interval {format_change(judged.low)} to {format_change(judged.high)}, threshold {format_change(limit)}"
+    interval = Stretch(place(judged.low), place(judged.high), VERDICT_COLOURS.get(verdict.word, INK))
     times = " → ".join(map(format_energy if judged.in_joules else format_time, (judged.base_time, judged.new_time)))
     return Bar(
         label=verdict.name,
@@ -30,7 +38,7 @@ def _verdict_bar(verdict: Verdict, reach: float) -> Bar:
         parts=[band, Stretch(0.498, 0.502, FAINT)],
         interval=interval,
         point=place(judged.ratio),
-        remark="; ".join(part for part in (times, hint, note) if part),
+        remark="; ".join(part for part in (times, ends, note) if part),
         alarm=verdict.fails,
     )
 
@@ -49,15 +57,19 @@ def _verdict_chart(gate: Gate, comparison: Comparison, verdicts: list[Verdict]) 
 
 
 def verdicts(gates: list[Gate], wanted: Callable[[str], bool]) -> Section:
-    sentence = "A dot is the new time against the base's: to the right is slower, and the grey band is the threshold."
+    sentence = (
+        "A dot is the new time against the base's: to the right is slower, and the grey band is the threshold. "
+        "A whisker that ends in an arrow goes on beyond the plot."
+    )
     legend = [Series([], colour, "o", "", word) for word, colour in VERDICT_COLOURS.items()]
     section = Section("verdicts", "Verdicts", sentence, legend, folded_title="Rows without a clear change")
-    section.remark = " ".join(f"{gate.file}: {gate.summary}" for gate in gates if gate.summary)
+    section.terms = {word: text for word, text in MEANINGS.items() if any(word in gate.tally for gate in gates)}
     for gate in gates:
         for comparison in gate.comparisons:
             notable: list[Verdict] = []
             quiet: list[Verdict] = []
-            rows = [each for each in comparison.verdicts if wanted(each.name)]
+            # No filter hides why a gate failed.
+            rows = [each for each in comparison.verdicts if each.fails or wanted(each.name)]
             for each in rows:
                 stands_out = each.fails or each.word not in ("same", "inconclusive")
                 (notable if stands_out or len(rows) <= 12 else quiet).append(each)
