@@ -24,6 +24,7 @@ foreach(kind unit device)
   add_test(NAME ${kind} COMMAND ${kind}_tests)
   set_tests_properties(${kind} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
+target_compile_definitions(unit_tests PRIVATE CLGAUGE_SHARED_RULES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/shared_rules.json")
 
 add_executable(library_calls programs/library_calls.cpp)
 target_link_libraries(library_calls PRIVATE clgauge::clgauge)

@@ -36,7 +36,7 @@ void look_for_uninitialised(const sanitizer& oclgrind, const launcher& plain, co
   if (rows.empty()) return;
   supervisor_job job{how, first.device, first.catalog, rows, 1, {.stage = row_request::step::check}};
   job.review = [&](const scheduled_row& subject, row_outcome& seen) {
-    oclgrind.review(subject.name, sanitizer::pass::uninitialised, seen);
+    return oclgrind.review(subject.name, sanitizer::pass::uninitialised, seen);
   };
   const auto second = supervise(job, nullptr);
   outcome.interrupted = second.interrupted;
@@ -91,8 +91,9 @@ exit_code check_command(const options& given) {
     if (!given.catalog.built_in()) job.request.more_checks = checks_of_own_kernels;
     job.review = [&](const scheduled_row& subject, row_outcome& outcome) {
       if (!outcome.shown.empty()) shown[subject.name] = outcome.shown;
-      if (oclgrind) oclgrind->review(subject.name, sanitizer::pass::accesses, outcome);
+      const bool overruled = oclgrind && oclgrind->review(subject.name, sanitizer::pass::accesses, outcome);
       passed_any = passed_any || outcome.measured;
+      return overruled;
     };
     auto outcome = supervise(job, std::move(found.finder));
     if (oclgrind && !given.catalog.built_in() && !outcome.interrupted)

@@ -120,6 +120,8 @@ void add_measuring_options(CLI::App& command, options& parsed, raw_options& raw)
   command.add_option("-o,--out", raw.out, "A directory (results), or a .json file for one device")->type_name("PATH");
   add_choice(command, "--format,--benchmark_format", parsed.format, formats, "What goes to standard output");
   command.add_option("--label", parsed.label, "A text to store with the results, such as a commit");
+  command.add_flag("--details", parsed.details,
+                   "A line for each row, with both clocks' times; otherwise sizes are columns");
   command.add_flag("--ranking", parsed.ranking, "Search in full, and show and store the time of every variant tried");
   command.add_option("--tune-budget", parsed.tune_budget, "The longest search for one row (120; exhaustive: no limit)")
       ->type_name("SECONDS")

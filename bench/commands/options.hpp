@@ -44,7 +44,7 @@ struct options {
   std::size_t min_samples = 1;
   double warm_up = 0;  ///< seconds
   std::string label;
-  bool ranking = false;
+  bool details = false, ranking = false;
   std::optional<double> tune_budget;
   std::filesystem::path tune_journal;
   bool energy = false, tune_energy = false;

@@ -5,14 +5,11 @@
 #include "clgauge/base/text.hpp"
 
 namespace clgauge::cli {
-namespace {
 
 std::size_t letters(std::string_view text) {
   return static_cast<std::size_t>(
       std::ranges::count_if(text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
 }
-
-}  // namespace
 
 std::string align_columns(const std::vector<cells>& lines, std::string_view alignment) {
   std::vector<std::size_t> widths(alignment.size());

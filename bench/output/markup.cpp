@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <iomanip>
 #include <map>
+#include <sstream>
 
 #include "clgauge/base/text.hpp"
 
@@ -27,6 +29,13 @@ std::string markdown_text(std::string_view text) {
     escaped += letter;
   }
   return escaped;
+}
+
+std::string csv_text(std::string_view text) {
+  const auto plain = trimmed(printable(text));
+  std::ostringstream out;
+  out << std::quoted(plain.find_first_of("=+-@") == 0 ? "'" + plain : plain, '"', '"');
+  return out.str();
 }
 
 std::string markdown_table(const std::vector<cells>& lines) {

@@ -1,4 +1,4 @@
-// Text that stays text in Markdown or XML, whatever a driver or a user put into it.
+// Text that stays text in Markdown, XML or CSV, whatever a driver or a user put into it.
 #pragma once
 
 #include "output/columns.hpp"
@@ -6,6 +6,8 @@
 namespace clgauge::cli {
 
 std::string markdown_text(std::string_view text);
+/// Quoted, and not a formula to a spreadsheet.
+std::string csv_text(std::string_view text);
 /// The first line is the heading.
 std::string markdown_table(const std::vector<cells>& lines);
 

@@ -7,7 +7,8 @@
 #include <cmath>
 
 #include "clgauge/base/text.hpp"
-#include "output/columns.hpp"
+#include "clgauge/results/row_name.hpp"
+#include "output/remarks.hpp"
 #include "output/table.hpp"
 
 namespace clgauge::cli {
@@ -18,19 +19,12 @@ constexpr double disturbing_load = 0.1;
 
 std::string figure(const measurement& row) {
   const auto rate = rate_of(row, row.real_time());
-  return (rate.empty() ? format_nanoseconds(row.real_time()) : rate) + (row.unstable() ? "~" : "");
+  return (row.unstable() ? "~" : "") + (rate.empty() ? format_nanoseconds(row.real_time()) : rate);
 }
 
 std::string share_of(double rate, double limit, std::string_view unit) {
   return limit > 0 && rate <= 1.02 * limit ? fmt::format("{:.1f}% of {}", rate / limit * 100, format_rate(limit, unit))
                                            : "";
-}
-
-/// The part of a row's name from its third slash on.
-std::string size_part(const std::string& name) {
-  auto at = name.find('/');
-  for (int slash = 1; slash < 3 && at != std::string::npos; ++slash) at = name.find('/', at + 1);
-  return at == std::string::npos ? "" : name.substr(at);
 }
 
 class summary_writer {
@@ -106,7 +100,7 @@ class summary_writer {
     const auto kernel = usual->name.substr(0, usual->name.rfind("/write_read/") + 1);
     const auto* best = usual;
     for (const auto& row : run_.rows) {
-      if (row.name.starts_with(kernel) && size_part(row.name) == size_part(usual->name) &&
+      if (row.name.starts_with(kernel) && row_name::of(row.name).size == row_name::of(usual->name).size &&
           row.real_time() < best->real_time())
         best = &row;
     }
@@ -171,8 +165,7 @@ std::string summary(const run_result& run) {
   if (!run.settings.kernels.empty()) text += winners(run);
   std::map<status, int> counts;
   for (const auto& row : run.unmeasured) ++counts[row.outcome];
-  text += fmt::format("  {} row{} checked and measured in {:.1f} s", run.rows.size(), run.rows.size() == 1 ? "" : "s",
-                      run.duration);
+  text += fmt::format("  {} checked and measured in {:.1f} s", counted(run.rows.size(), "row"), run.duration);
   if (const auto unstable = std::ranges::count_if(run.rows, &measurement::unstable); unstable > 0)
     text += fmt::format(", {} of them unstable (~)", unstable);
   for (const auto& [outcome, count] : counts) text += fmt::format("; {} {}", count, name_of(outcome));

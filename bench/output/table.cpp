@@ -4,102 +4,37 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
-#include <iomanip>
-#include <sstream>
 
 #include "clgauge/base/text.hpp"
-#include "output/columns.hpp"
+#include "output/markup.hpp"
+#include "output/overview.hpp"
+#include "output/remarks.hpp"
 
 namespace clgauge::cli {
 namespace {
 
-/// Reasons are long, so the table has a number and the reason stands once below it.
-class footnotes {
- public:
-  std::string mark(const std::string& text) {
-    const auto at = std::ranges::find(texts_, text) - texts_.begin();
-    if (at == std::ssize(texts_)) texts_.push_back(text);
-    return fmt::format("[{}]", at + 1);
-  }
-
-  [[nodiscard]] std::string list() const {
-    std::string text;
-    for (std::size_t at = 0; at < texts_.size(); ++at) text += indented(fmt::format("[{}] {}", at + 1, texts_[at]), "");
-    return text;
-  }
-
- private:
-  std::vector<std::string> texts_;
-};
-
-/// A pipeline's times in their order, or a sequence's shares from the largest.
-cells phases_of(const measurement& row) {
-  cells parts;
-  if (!row.phases.contains(between_launches)) {
-    for (const auto* phase : {"create", "upload", "kernel", "download", "release", "other"}) {
-      if (row.phases.contains(phase))
-        parts.push_back(fmt::format("{} {}", phase, format_nanoseconds(row.phases.at(phase))));
-    }
-    return parts;
-  }
-  std::multimap<double, std::string, std::greater<>> ranked;
-  double total = 0;
-  for (const auto& [name, time] : row.phases) total += ranked.emplace(time, name)->first;
-  for (const auto& [time, name] : ranked) parts.push_back(fmt::format("{} {:.0f}%", name, 100 * time / total));
-  return parts;
-}
-
-std::string remarks(const measurement& row, footnotes& notes) {
-  cells parts;
-  if (!row.event_timed)
-    parts.push_back(row.timer_reason.empty() ? "host-timed" : "host-timed " + notes.mark(row.timer_reason));
-  if (row.unstable()) parts.emplace_back("unstable");
-  if (!row.throttled.empty()) parts.push_back("throttled " + notes.mark("by " + row.throttled));
-  if (row.negligible()) parts.emplace_back("too short to time");
-  if (!row.rate_reason.empty()) parts.push_back("no byte rate " + notes.mark(row.rate_reason));
-  if (!row.label.empty()) parts.push_back(row.label);
-  if (!row.per.empty()) parts.push_back("per " + row.per);
-  if (row.fits_cache) parts.emplace_back("fits cache");
-  if (row.limit) parts.push_back(fmt::format("{:.0f}% of {}", row.limit->share * 100, row.limit->bound));
-  if (row.tuning) {
-    const auto chosen = to_string(row.chosen);
-    parts.push_back(chosen.empty() ? "as plain" : chosen);
-    if (row.tuning->cut_short)
-      parts.push_back(fmt::format("search cut short at {} of {} variants", row.tuning->tried, row.tuning->variants));
-    if (const auto& rejected = row.tuning->rejected; !rejected.empty()) {
-      parts.push_back(
-          fmt::format("{} of {} variants rejected {}", rejected.size(), row.tuning->tried,
-                      notes.mark(fmt::format("with {}: {}", to_string(rejected[0].tried), rejected[0].fault))));
-    }
-  }
-  std::ranges::move(phases_of(row), std::back_inserter(parts));
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-std::string percent_text(double share) {
-  const double percent = share * 100;
-  return percent < 999.5 ? fmt::format("{:.{}f}%", percent, percent < 9.95 ? 1 : 0) : ">999%";
-}
-
 cells line_of(const measurement& row, const std::string& unit, footnotes& notes) {
-  const auto time = [&](double nanoseconds) {
-    if (unit.empty()) return format_nanoseconds(nanoseconds);
-    const double value = nanoseconds / nanoseconds_in(unit);
-    return fmt::format("{:.{}f} {}", value, static_cast<int>(std::clamp(2 - std::floor(std::log10(value)), 0.0, 12.0)),
-                       unit);
-  };
-  const auto host = time(row.host_time);
-  if (row.negligible())
-    return {row.name,           "<" + time(row.shortest_meaningful()), host, "", rate_of(row, row.host_time), "",
-            remarks(row, notes)};
+  const auto* const address = &row;
+  auto remarks = warnings_of({&address, 1}, notes);
+  if (row.unstable()) remarks.emplace_back("unstable");
+  if (row.negligible()) remarks.emplace_back("too short to time");
+  if (row.fits_cache) remarks.emplace_back("fits cache");
+  std::ranges::move(particulars_of(row, true), std::back_inserter(remarks));
+  const auto event = row.event_time ? time_text(*row.event_time, unit) : "-";
   return {row.name,
-          row.event_time ? time(*row.event_time) : "-",
-          host,
-          rate_of(row, row.real_time()),
+          row.negligible() ? "<" + time_text(row.shortest_meaningful(), unit) : event,
+          time_text(row.host_time, unit),
+          row.negligible() ? "" : rate_of(row, row.real_time()),
           rate_of(row, row.host_time),
-          row.iterations == 1 ? "?" : percent_text(row.uncertainty()),
-          remarks(row, notes)};
+          uncertainty_text(row),
+          fmt::format("{}", fmt::join(remarks, ", "))};
+}
+
+std::string detailed_table(const run_result& run, const std::string& time_unit) {
+  std::vector<cells> lines{{"row", "event", "host", "rate", "host rate", "±", "notes"}};
+  footnotes notes;
+  for (const auto& row : run.rows) lines.push_back(line_of(row, time_unit, notes));
+  return align_columns(lines, "lrrrrrl") + notes.list();
 }
 
 std::string ranking_of(const measurement& row) {
@@ -135,14 +70,6 @@ std::string energy_table(const run_result& run) {
   return lines.size() > 1 ? "\n" + align_columns(lines, "lrrrrrrrrl") : "";
 }
 
-/// Quoted, and not a formula to a spreadsheet.
-std::string csv_text(const std::string& text) {
-  const auto plain = trimmed(printable(text));
-  std::ostringstream out;
-  out << std::quoted(plain.find_first_of("=+-@") == 0 ? "'" + plain : plain, '"', '"');
-  return out.str();
-}
-
 }  // namespace
 
 std::string heading(const device_info& device) {
@@ -150,24 +77,14 @@ std::string heading(const device_info& device) {
                                device.driver));
 }
 
-std::string rate_of(const measurement& row, double nanoseconds) {
-  const auto rate = [&](double amount, std::string_view unit) { return format_rate(amount / nanoseconds * 1e9, unit); };
-  // No device is bound by its memory at more than a few operations for each byte.
-  const bool arithmetic = row.limit ? row.limit->bound == "arithmetic" : row.flops + row.ops > 4 * row.bytes;
-  if (!arithmetic) return row.bytes > 0 ? rate(row.bytes, "B/s") : "";
-  return row.flops > 0 ? rate(row.flops, "FLOP/s") : rate(row.ops, "OP/s");
-}
-
-std::string console_table(const run_result& run, const std::string& time_unit) {
-  std::vector<cells> lines{{"row", "event", "host", "rate", "host rate", "±", "notes"}};
-  footnotes notes;
-  std::string rankings;
-  for (const auto& row : run.rows) {
-    lines.push_back(line_of(row, time_unit, notes));
-    rankings += ranking_of(row);
-  }
+std::string console_table(const run_result& run, const table_style& style) {
   auto text = heading(run.device) + "\n\n";
-  if (!run.rows.empty()) text += align_columns(lines, "lrrrrrl") + notes.list() + energy_table(run) + rankings + "\n";
+  if (!run.rows.empty()) {
+    text += (style.details ? detailed_table(run, style.time_unit) : overview(run, style.time_unit, style.own_kernels)) +
+            energy_table(run);
+    for (const auto& row : run.rows) text += ranking_of(row);
+    text += "\n";
+  }
   if (!run.unmeasured.empty()) text += unmeasured_list(run.unmeasured) + "\n";
   return text;
 }

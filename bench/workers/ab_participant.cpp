@@ -12,15 +12,15 @@ ab_participant ab_participant::of(std::string_view option, const std::string& co
   how.command = {"sh", "-c", command};
   try {
     auto first = std::make_unique<remote_worker>(how, environment{});
-    auto asked = first->greet();
+    auto greeted = first->greet();
     auto found = take_inventory(how, false, std::move(first));
-    const auto targets = select_targets(found, given.device == "all" ? asked.device : given.device);
+    const auto targets = select_targets(found, given.device == "all" ? greeted.device : given.device);
     if (targets.size() > 1)
       throw input_error(fmt::format("it selects {} devices; choose one with --device", targets.size()));
-    if (asked.energy) energy_sensor_of(targets.front().info);
-    worker_pool workers(how, targets.front(), asked.catalog);
+    if (greeted.asked.energy) energy_sensor_of(targets.front().info);
+    worker_pool workers(how, targets.front(), greeted.catalog);
     workers.add_spare(std::move(found.finder));
-    return {std::move(asked.rows), asked.built_in, asked.energy, asked.tune_energy, std::move(workers)};
+    return {std::move(greeted.rows), greeted.built_in, greeted.asked, std::move(workers)};
   } catch (const process_lost& lost) {
     throw input_error(fmt::format("{}: '{}' did not start a working clgauge: {}", option, command, lost.what()));
   } catch (const std::runtime_error& error) {

@@ -13,7 +13,7 @@ struct ab_participant {
 
   std::vector<scheduled_row> rows;
   bool built_in = true;
-  bool energy = false, tune_energy = false;
+  row_request asked;  ///< what its options say of tuning and energy
   worker_pool workers;
 };
 

@@ -49,7 +49,10 @@ std::optional<measurement> alternation::visit(std::size_t at, side which, row_re
   auto& row = rows_[at];
   if (!row.works_on(which)) return std::nullopt;
   request.name = row.names[which].value();
-  request.tune_energy = sides_[which].tune_energy;
+  const auto& asked = sides_[which].asked;
+  request.exhaustive = asked.exhaustive;
+  request.tune_budget = asked.tune_budget;
+  request.tune_energy = asked.tune_energy;
   auto outcome = scheduler_.ask(at, which, request);
   if (outcome.bad_input && which == new_side) throw input_error(outcome.unmeasured.value().reason);
   row.unmeasured[which] = std::move(outcome.unmeasured);
@@ -78,7 +81,8 @@ void alternation::alternate(std::size_t at) {
   for (std::size_t turn = 0; turn < visits_for(row.visit_scatter) && sampling_ < all_visits; ++turn) {
     for (const auto which : order) {
       const bool checks = turn == 0 && row.attempts <= checking_pairs && row.works_on(which) && !sides_[which].built_in;
-      const bool energy = turn == 0 && row.comparable() && std::ranges::all_of(sides_, &ab_participant::energy);
+      const bool energy =
+          turn == 0 && row.comparable() && sides_[base_side].asked.energy && sides_[new_side].asked.energy;
       auto found = visit(at, which,
                          {.pinned = row.chosen[which],
                           .more_checks = checks ? checks_of_own_kernels / checking_pairs : 0,

@@ -17,7 +17,7 @@ constexpr seconds no_time{1e-9};
 seconds compiler_pool::serve(const std::string& row, const compile_request& request, const starter& start,
                              seconds timeout) {
   set_paused(request.wanted == compile_request::action::pause);
-  if (request.wanted == compile_request::action::rest) rest();
+  if (request.wanted == compile_request::action::cancel) cancel();
   return request.wanted == compile_request::action::await ? await(row, request, start, timeout) : seconds();
 }
 
@@ -79,7 +79,7 @@ seconds compiler_pool::await(const std::string& row, const compile_request& requ
   }
 }
 
-void compiler_pool::rest() {
+void compiler_pool::cancel() {
   queue_.clear();
   compiled_.clear();
   paused_ = false;

@@ -18,7 +18,7 @@ class compiler_pool {
   /// `timeout`. One that kills its compiler is left to the worker, whose own end then tells how.
   seconds serve(const std::string& row, const compile_request& request, const starter& start, seconds timeout);
   /// Drops the queue, and the compilers that are at work.
-  void rest();
+  void cancel();
   /// Kills all without waiting. Their teardown is over once the result is gone.
   std::vector<std::unique_ptr<remote_worker>> dismiss();
 

@@ -22,7 +22,7 @@ CLGAUGE_JSON(device_traits, fault, clock_fault, transfer_clock_fault, tick, roun
              runs_in_caller, simulated, cache_bytes, memory_rate)
 CLGAUGE_JSON(row_request, name, stage, show, exhaustive, pinned, preferred, incumbent, challenger, rival, trials,
              tune_budget, tune_spent, warm_up, min_time, min_samples, more_checks, keep_samples, energy, tune_energy)
-CLGAUGE_JSON(search_news, variants, latest, ended)
+CLGAUGE_JSON(trial_event, variants, latest, ended)
 CLGAUGE_JSON(compile_request, wanted, awaited, upcoming, compilers)
 CLGAUGE_JSON(row_outcome, measured, unmeasured, bad_input, shown, longest_launch, visit_time)
 CLGAUGE_JSON(scheduled_row, name, family, kernel, size, ceiling, default_size, tuned)

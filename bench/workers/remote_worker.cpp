@@ -17,7 +17,7 @@ environment as_worker(environment changes) {
   return changes;
 }
 
-json begin_request(const std::string& catalog, const device_traits& traits, const findings& found) {
+json begin_request(const std::string& catalog, const device_traits& traits, const verified_cache& found) {
   return {
       {"op", "begin"}, {"catalog", catalog}, {"traits", traits}, {"passed", found.passed}, {"digests", found.digests}};
 }
@@ -54,7 +54,7 @@ std::optional<json> remote_worker::take_line(const row_listener& listen) {
   if (line.value("bad_input", false)) throw input_error(line.at("error").get<std::string>());
   if (line.contains("error")) throw std::runtime_error(line.at("error").get<std::string>());
   line.at("doing").get_to(doing_);
-  if (line.contains("search")) listen.search(line.at("search").get<search_news>());
+  if (line.contains("search")) listen.search(line.at("search").get<trial_event>());
   if (line.contains("compilers"))
     child_.send(dump(listen.compilers(line.at("compilers").get<compile_request>()).count()));
   return std::nullopt;
@@ -75,12 +75,9 @@ greeting remote_worker::greet() {
   const auto reply = call({{"op", "greet"}});
   if (reply.at("protocol") != protocol_version)
     throw input_error("it is a release of clgauge that this one cannot drive; use compare");
-  return {reply.at("device").get<std::string>(),
-          reply.at("catalog").get<std::string>(),
-          reply.at("rows").get<std::vector<scheduled_row>>(),
-          reply.at("built_in").get<bool>(),
-          reply.at("energy").get<bool>(),
-          reply.at("tune_energy").get<bool>()};
+  return {reply.at("device").get<std::string>(), reply.at("catalog").get<std::string>(),
+          reply.at("rows").get<std::vector<scheduled_row>>(), reply.at("built_in").get<bool>(),
+          reply.at("asked").get<row_request>()};
 }
 
 void remote_worker::start_discovery() {
@@ -112,11 +109,11 @@ replay_outcome remote_worker::replay(const captured_launch& launch, const std::f
   return call({{"op", "replay"}, {"launch", launch}, {"draft", draft.string()}}).get<replay_outcome>();
 }
 
-void remote_worker::begin(const std::string& catalog, const device_traits& traits, const findings& found) {
+void remote_worker::begin(const std::string& catalog, const device_traits& traits, const verified_cache& found) {
   call(begin_request(catalog, traits, found));
 }
 
-row_outcome remote_worker::run(const row_request& request, findings& found, const row_listener& listen) {
+row_outcome remote_worker::run(const row_request& request, verified_cache& found, const row_listener& listen) {
   const auto reply = call({{"op", "row"}, {"row", request}}, listen);
   found.passed.merge(reply.at("passed").get<memo<check_report>::entries>());
   found.digests.merge(reply.at("digests").get<memo<digest>::entries>());

@@ -10,8 +10,8 @@
 #include "clgauge/results/json.hpp"
 #include "clgauge/tune/compile_ahead.hpp"
 #include "commands/options.hpp"
-#include "workers/findings.hpp"
 #include "workers/scheduled_row.hpp"
+#include "workers/verified_cache.hpp"
 
 namespace clgauge {
 struct captured_launch;
@@ -36,10 +36,10 @@ struct greeting {
   std::string catalog;
   std::vector<scheduled_row> rows;
   bool built_in = true;
-  bool energy = false, tune_energy = false;
+  row_request asked;  ///< what its options say of tuning and energy
 };
 
-using search_listener = std::function<void(const search_news&)>;
+using search_listener = std::function<void(const trial_event&)>;
 
 /// What a worker may turn to its supervisor with, while it is at a row.
 struct row_listener {
@@ -64,9 +64,9 @@ class remote_worker {
   device_traits probe_device();
   replay_outcome replay(const captured_launch& launch, const std::filesystem::path& draft);
   /// Gets ready for rows, with what earlier workers found.
-  void begin(const std::string& catalog, const device_traits& traits, const findings& found);
+  void begin(const std::string& catalog, const device_traits& traits, const verified_cache& found);
   /// Adds to `found`.
-  row_outcome run(const row_request& request, findings& found, const row_listener& listen);
+  row_outcome run(const row_request& request, verified_cache& found, const row_listener& listen);
 
   /// These two do not wait: the first stands for `open` and `begin`, and the second may follow it at once.
   void start_as_compiler(const device_info& device, const std::string& catalog, const device_traits& traits);

@@ -58,8 +58,7 @@ row_outcome row_runner::visit(const row& subject, const row_request& request) {
   visited_.reset();
   row.tuning = choice.report;
   buffers_[request.name] = bench_.cache.take_used_keys();
-  if (!subject.tuned && !request.tune_energy && row.summary == statistic::lower_quartile)
-    tuner_.note_plain(subject, row.real_time() * 1e-9);
+  if (!subject.tuned && row.summary == statistic::lower_quartile) tuner_.note_plain(subject, row.real_time() * 1e-9);
   // The opening check is left out, since the first one builds and computes references. It adds about half.
   return {.measured = std::move(row), .visit_time = 1.5 * (since(start) - checked_load).count()};
 }
@@ -101,7 +100,7 @@ row_outcome row_runner::attempt(const row& subject, const row_request& request) 
   try {
     require_feasible(subject);
     bench_.longest_launch = {};
-    ahead_.rest();
+    ahead_.cancel();
     auto outcome = request.stage == row_request::step::check ? check(subject, request) : visit(subject, request);
     if (outcome.measured && !request.keep_samples) outcome.measured->samples.clear();
     outcome.longest_launch = bench_.longest_launch.count();

@@ -14,7 +14,7 @@ class row_runner {
   row_runner(workbench& bench, const device_traits& traits, const timing_loop& loop,
              const std::function<void(const std::string&)>& announce);
 
-  void tell_of_searches(std::function<void(const search_news&)> tell) { tuner_.tell = std::move(tell); }
+  void tell_of_searches(std::function<void(const trial_event&)> tell) { tuner_.tell = std::move(tell); }
   void use_compilers(std::function<seconds(const compile_request&)> ask) { ahead_.ask = std::move(ask); }
 
   row_outcome run(const row& subject, const row_request& request);

@@ -9,9 +9,12 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/platform/files.hpp"
 
 namespace clgauge::cli {
 namespace {
+
+constexpr int most_faults = 3;
 
 bool is_on_path(const std::string& program) {
   const char* path = std::getenv("PATH");
@@ -26,6 +29,7 @@ bool is_on_path(const std::string& program) {
 std::string faults_in(const std::string& log, sanitizer::pass looking_for) {
   std::string faults, paragraph;
   bool quote_follows = false;
+  int count = 0;
   for (const auto& line : split(log + "\n\n", '\n')) {
     if (std::exchange(quote_follows, trimmed(line).starts_with("At line "))) continue;
     if (!line.empty()) {
@@ -35,7 +39,7 @@ std::string faults_in(const std::string& log, sanitizer::pass looking_for) {
     // The compiler stores a vector of three as four, of which the last is undefined.
     const bool uninitialised =
         paragraph.starts_with("Uninitialized ") && paragraph.find("%storetmp") == std::string::npos;
-    if (looking_for == sanitizer::pass::accesses || uninitialised) faults += paragraph;
+    if (looking_for == sanitizer::pass::accesses || (uninitialised && count++ < most_faults)) faults += paragraph;
     paragraph.clear();
   }
   return trimmed(faults);
@@ -43,27 +47,21 @@ std::string faults_in(const std::string& log, sanitizer::pass looking_for) {
 
 }  // namespace
 
-sanitizer::sanitizer() {
+sanitizer::sanitizer() : log_(temporary_name()) {
   if (!is_on_path("oclgrind"))
     throw input_error(
         "--sanitize needs Oclgrind, which is not on the PATH; on Debian and Ubuntu: apt install oclgrind");
-  auto name = (std::filesystem::temp_directory_path() / "clgauge-oclgrind-XXXXXX").string();
-  const int made = mkstemp(name.data());
-  if (made < 0)
-    throw input_error("cannot create a log for Oclgrind in " + std::filesystem::temp_directory_path().string());
-  close(made);
-  log_ = name;
+  replace_file(*log_, "");
 }
-
-sanitizer::~sanitizer() { unlink(log_.c_str()); }
 
 launcher sanitizer::around(launcher plain, pass looking_for) const {
   std::vector<std::string> words{"oclgrind"};
   const auto add = [&](const std::string& option, const std::string& value) {
     words.insert(words.end(), {option, value});
   };
-  add("--log", log_.string());
-  add("--max-errors", "3");
+  add("--log", log_->string());
+  // The false reports that are left out count too.
+  add("--max-errors", std::to_string(looking_for == pass::accesses ? most_faults : 10'000));
   // Its own limits are those of a small device, and would turn away kernels that a real one runs.
   add("--local-mem-size", std::to_string(4 * mebi));
   add("--constant-mem-size", std::to_string(4 * mebi));
@@ -79,16 +77,18 @@ launcher sanitizer::around(launcher plain, pass looking_for) const {
   return plain;
 }
 
-void sanitizer::review(const std::string& row, pass looking_for, row_outcome& outcome) const {
+bool sanitizer::review(const std::string& row, pass looking_for, row_outcome& outcome) const {
   std::ostringstream text;
-  text << std::ifstream(log_).rdbuf();
+  text << std::ifstream(*log_).rdbuf();
   const auto findings = trimmed(text.str());
-  if (findings.empty()) return;
+  if (findings.empty()) return false;
   // A row with findings ends its worker, so nothing goes on writing at the old offset.
-  std::filesystem::resize_file(log_, 0);
+  std::filesystem::resize_file(*log_, 0);
   // What it found before it gave up still counts.
   const auto own = faults_in(findings.substr(0, findings.find("OCLGRIND FATAL ERROR")), looking_for);
-  outcome = without_result(row, own.empty() ? status::unsupported : status::wrong, own.empty() ? findings : own);
+  outcome = without_result(row, own.empty() ? status::unsupported : status::wrong,
+                           own.empty() ? findings.substr(0, 4000) : own);
+  return true;
 }
 
 }  // namespace clgauge::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "workers/remote_worker.hpp"
@@ -12,9 +13,6 @@ class sanitizer {
  public:
   /// Throws input_error if Oclgrind is not installed.
   sanitizer();
-  sanitizer(const sanitizer&) = delete;
-  sanitizer& operator=(const sanitizer&) = delete;
-  ~sanitizer();
 
   /// Tracking uninitialised values takes a pass of its own: it hides races, and crashes on some correct kernels.
   enum class pass { accesses, uninitialised };
@@ -22,10 +20,11 @@ class sanitizer {
   /// `plain`, with its workers under the simulator.
   [[nodiscard]] launcher around(launcher plain, pass looking_for) const;
   /// Overrules a row's outcome with what was logged since the last call: a fault, or that the simulator gave up.
-  void review(const std::string& row, pass looking_for, row_outcome& outcome) const;
+  /// False if nothing was.
+  bool review(const std::string& row, pass looking_for, row_outcome& outcome) const;
 
  private:
-  std::filesystem::path log_;
+  std::shared_ptr<const std::filesystem::path> log_;
 };
 
 }  // namespace clgauge::cli

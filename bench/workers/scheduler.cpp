@@ -17,7 +17,7 @@ namespace {
 /// so counts for more than a crash.
 constexpr int most_losses = 6;
 constexpr int hang_weight = 2;
-/// After this many hangs, a kernel's other sizes are not tried.
+/// After this many hangs, a kernel's further sizes are not tried.
 constexpr int most_hangs_of_a_family = 2;
 /// A worker may have been silent for a tenth of the timeout when a launch begins.
 constexpr double usable_timeout = 0.9;
@@ -95,7 +95,7 @@ void scheduler::start_workers() {
 }
 
 std::optional<row_outcome> scheduler::refusal(const scheduled_row& subject, participant_state& state) {
-  if (state.hangs[subject.family] >= most_hangs_of_a_family)
+  if (state.hangs[subject.family] >= most_hangs_of_a_family && !state.measured.contains(subject.name))
     return without_result(subject.name, status::timed_out, "not tried: it hung at other sizes");
   const auto& known = state.longest_launches[subject.kernel];
   const seconds launch(extrapolate(known, subject.size));
@@ -121,8 +121,8 @@ std::optional<worker_failure> scheduler::run_past_losses(const scheduled_row& su
   for (;;) {
     if (!state.workers.has_worker()) start_workers();
     if (state.not_ready) return std::exchange(state.not_ready, std::nullopt);
-    std::optional<search_news> running;
-    const auto listen = [&](const search_news& news) {
+    std::optional<trial_event> running;
+    const auto listen = [&](const trial_event& news) {
       running = news.ended ? std::nullopt : std::optional(news);
       if (!news.ended) return;
       request.trials.push_back(news.latest);
@@ -134,8 +134,10 @@ std::optional<worker_failure> scheduler::run_past_losses(const scheduled_row& su
     if (!running || failure->outcome == status::failed) return failure;
     if (!first_loss) first_loss = failure;
     // If no variant works, the cause is more likely the reference or the device.
-    state.blind_losses = some_work ? 0 : state.blind_losses + weight_of(failure->outcome);
-    if (!some_work && (state.blind_losses >= most_losses || running->variants == 1)) return first_loss;
+    state.losses_without_working_variant =
+        some_work ? 0 : state.losses_without_working_variant + weight_of(failure->outcome);
+    if (!some_work && (state.losses_without_working_variant >= most_losses || running->variants == 1))
+      return first_loss;
     const auto& lost = running->latest.tried;
     if (failure->outcome == status::timed_out && some_work) hung.push_back({lost, 0, "it hung at a smaller size"});
     listen({running->variants, {lost, 0, failure->reason}, true});
@@ -154,7 +156,7 @@ row_outcome scheduler::attempt(const scheduled_row& subject, participant_state& 
     return failure->of(subject.name);
   }
   if (outcome.measured || (outcome.unmeasured && outcome.unmeasured->outcome == status::wrong))
-    state.losses = state.blind_losses = 0;
+    state.losses = state.losses_without_working_variant = 0;
   // The first round runs the reference and the slow variants, and later visits would only add their disturbances.
   if (outcome.longest_launch > 0 && first_round_ && request.stage != row_request::step::revisit) {
     auto& longest = state.longest_launches[subject.kernel][subject.size];
@@ -173,10 +175,11 @@ row_outcome scheduler::ask(std::size_t row, std::size_t participant, row_request
   const auto refused = refusal(subject, state);
   auto outcome = refused ? *refused : attempt(subject, state, request);
   if (!revisit) spdlog::debug("{} took {}", printable(subject.name), format_time(since(start)));
-  review(subject, outcome);
+  const bool overruled = review(subject, outcome);
+  if (outcome.measured) state.measured.insert(subject.name);
   // Whatever went wrong may have damaged the worker's memory or its context.
   const bool rejected = outcome.measured && outcome.measured->tuning && !outcome.measured->tuning->rejected.empty();
-  if (!refused && (rejected || went_wrong(outcome.unmeasured))) state.workers.dismiss();
+  if (!refused && (rejected || overruled || went_wrong(outcome.unmeasured))) state.workers.dismiss();
   state.ended[row] = outcome.unmeasured.has_value();
   return outcome;
 }

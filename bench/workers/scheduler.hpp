@@ -4,11 +4,15 @@
 
 #include <functional>
 #include <random>
+#include <set>
 
 #include "workers/scheduled_row.hpp"
 #include "workers/worker_pool.hpp"
 
 namespace clgauge::cli {
+
+/// Sees each outcome as it comes. True if it overruled that, which costs the worker.
+using outcome_review = std::function<bool(const scheduled_row&, row_outcome&)>;
 
 /// `run` and `check` have one participant, and `ab` two. Rows and participants are named by their indices.
 class scheduler {
@@ -32,24 +36,24 @@ class scheduler {
   [[nodiscard]] const worker_pool& workers(std::size_t participant) const {
     return participants_.at(participant).workers;
   }
-  findings& found(std::size_t participant) { return participants_.at(participant).workers.found(); }
+  verified_cache& verified(std::size_t participant) { return participants_.at(participant).workers.verified(); }
   /// The last failure of a participant that has been given up, which ends all rounds.
   [[nodiscard]] std::optional<worker_failure> given_up() const;
   [[nodiscard]] std::optional<worker_failure> given_up(std::size_t participant) const;
 
-  /// Sees each outcome as it comes, and may overrule it.
-  std::function<void(const scheduled_row&, row_outcome&)> review = [](const scheduled_row&, row_outcome&) {};
+  outcome_review review = [](const scheduled_row&, row_outcome&) { return false; };
   /// Sees each trial of a search as it ends.
-  search_listener on_trial = [](const search_news&) {};
+  search_listener on_trial = [](const trial_event&) {};
 
  private:
   struct participant_state {
     worker_pool workers;
     std::vector<bool> ended;  ///< by row
+    std::set<std::string> measured;
     /// Why its present worker never got ready. That costs the next row that it is asked for.
     std::optional<worker_failure> not_ready;
-    int losses = 0;        ///< since its last good row
-    int blind_losses = 0;  ///< the same, of trials in searches in which no variant had worked
+    int losses = 0;                          ///< since its last good row
+    int losses_without_working_variant = 0;  ///< the same, of trials in searches in which no variant had worked
     worker_failure last_loss;
     std::map<std::string, int> hangs;                                        ///< by family
     std::map<std::string, std::vector<tuning_report::trial>> hung_variants;  ///< by family

@@ -10,7 +10,6 @@
 #include "clgauge/measure/visit_planner.hpp"
 #include "clgauge/tune/variant_cache.hpp"
 #include "output/progress.hpp"
-#include "workers/scheduler.hpp"
 
 namespace clgauge::cli {
 namespace {
@@ -52,8 +51,8 @@ class supervisor {
         budget_(std::min(revisits_of_a_row * job.rows.size(), revisits_of_a_round)),
         visits_(job.rows.size()) {
     scheduler_.review = job.review;
-    scheduler_.on_trial = [this](const search_news& news) { note_trial(news); };
-    if (job.keeps_findings) scheduler_.found(0) = findings::load(job.device.info);
+    scheduler_.on_trial = [this](const trial_event& news) { note_trial(news); };
+    if (job.keeps_verified) scheduler_.verified(0) = verified_cache::load(job.device.info);
     result_.rows.resize(job.rows.size());
   }
 
@@ -76,7 +75,7 @@ class supervisor {
       mark_the_rest(result_, job_.rows, loss->outcome,
                     "not tried: the device was given up after it kept failing, last with: " + loss->whole_reason());
     }
-    if (job_.keeps_findings) scheduler_.found(0).save(job_.device.info);
+    if (job_.keeps_verified) scheduler_.verified(0).save(job_.device.info);
     return std::move(result_);
   }
 
@@ -139,7 +138,7 @@ class supervisor {
     if (job_.journal != nullptr) request.trials = job_.journal->trials(subject, job_.device.info);
   }
 
-  void note_trial(const search_news& news) {
+  void note_trial(const trial_event& news) {
     const auto& subject = job_.rows[search_.row];
     search_.variants = news.variants;
     search_.trials.push_back(news.latest);

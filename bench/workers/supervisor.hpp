@@ -6,6 +6,7 @@
 #include "clgauge/tune/journal.hpp"
 #include "workers/inventory.hpp"
 #include "workers/scheduled_row.hpp"
+#include "workers/scheduler.hpp"
 
 namespace clgauge::cli {
 
@@ -36,12 +37,12 @@ struct supervisor_job {
   bool full_search = false;
   /// Whether outputs that passed in earlier runs count. Only for the built-in rows, which no file of the user can
   /// change.
-  bool keeps_findings = false;
+  bool keeps_verified = false;
   /// Short rounds after those, for the quick rows whose intervals are still wide.
   std::size_t short_rounds = 0;
   tuning_journal* journal = nullptr;
   /// Sees each outcome as it comes, and may overrule it.
-  std::function<void(const scheduled_row&, row_outcome&)> review = [](const scheduled_row&, row_outcome&) {};
+  outcome_review review = [](const scheduled_row&, row_outcome&) { return false; };
   /// Sees what there is after each round but the last.
   std::function<void(const supervision&)> checkpoint = [](const supervision&) {};
 };

@@ -69,10 +69,13 @@ class server {
 
   [[nodiscard]] json greet() const {
     const auto rows = chosen_rows(given_);
-    return {
-        {"protocol", protocol_version}, {"device", given_.device},           {"built_in", given_.catalog.built_in()},
-        {"energy", given_.energy},      {"tune_energy", given_.tune_energy}, {"catalog", catalog_fingerprint(rows)},
-        {"rows", schedule_of(rows)}};
+    const row_request asked{.exhaustive = given_.exhaustive,
+                            .tune_budget = given_.tune_budget,
+                            .energy = given_.energy,
+                            .tune_energy = given_.tune_energy};
+    return {{"protocol", protocol_version},          {"device", given_.device},
+            {"built_in", given_.catalog.built_in()}, {"asked", asked},
+            {"catalog", catalog_fingerprint(rows)},  {"rows", schedule_of(rows)}};
   }
 
   json open(const json& request) {
@@ -97,7 +100,7 @@ class server {
     bench_.value().own_kernels = !given_.catalog.built_in();
     runner_.emplace(bench_.value(), request.at("traits").get<device_traits>(), loop_,
                     [this](const std::string& doing) { beat(doing); });
-    runner_->tell_of_searches([this](const search_news& news) {
+    runner_->tell_of_searches([this](const trial_event& news) {
       const std::scoped_lock lock(beating_);
       send_line(worker_socket, dump({{"doing", doing_}, {"search", news}}));
     });

@@ -54,7 +54,7 @@ void worker_pool::begin(const std::function<void(status)>& on_loss) {
     spdlog::debug("clock tick {:.0f} ns, round trip {:.1f} µs, {:.3g} steps a second, zero-copy {}",
                   traits_->tick * 1e9, traits_->roundtrip * 1e6, traits_->steps_per_second, traits_->zero_copy);
   }
-  worker_->begin(catalog_, *traits_, findings_);
+  worker_->begin(catalog_, *traits_, verified_);
 }
 
 row_outcome worker_pool::run(const row_request& request, const search_listener& listen) {
@@ -69,14 +69,14 @@ row_outcome worker_pool::run(const row_request& request, const search_listener& 
   const auto serve = [&](const compile_request& wanted) {
     return compilers_.serve(request.name, wanted, start_compiler, how_.timeout);
   };
-  auto outcome = worker_->run(request, findings_, {listen, serve});
+  auto outcome = worker_->run(request, verified_, {listen, serve});
   if (outcome.measured) telemetry_.review(*outcome.measured);
-  compilers_.rest();
+  compilers_.cancel();
   return outcome;
 }
 
 void worker_pool::dismiss() {
-  compilers_.rest();
+  compilers_.cancel();
   if (worker_) dismissed_.emplace_back(std::move(worker_))->dismiss();
 }
 

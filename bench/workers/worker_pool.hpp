@@ -1,4 +1,4 @@
-// One device's workers, of which each takes over from the last: the device's traits, and its findings.
+// One device's workers, of which each takes over from the last: the device's traits, and its verified_cache.
 #pragma once
 
 #include <functional>
@@ -22,7 +22,7 @@ class worker_pool {
   [[nodiscard]] const telemetry_report& watched() const { return telemetry_.report(); }
   [[nodiscard]] const std::optional<device_traits>& traits() const { return traits_; }
 
-  findings& found() { return findings_; }
+  verified_cache& verified() { return verified_; }
 
   /// Keeps a worker that has not opened a device yet, if there is one, for a later `start`.
   void add_spare(std::unique_ptr<remote_worker> spare);
@@ -53,7 +53,7 @@ class worker_pool {
   std::unique_ptr<remote_worker> worker_;
   compiler_pool compilers_;
   std::optional<device_traits> traits_;
-  findings findings_;
+  verified_cache verified_;
   telemetry telemetry_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <set>
@@ -30,6 +31,7 @@ struct process_state {
   /// Releasing an event may run a callback of the application's, which may enqueue.
   std::recursive_mutex lock;
   std::recursive_mutex gate;
+  std::atomic_int passes = 0;
   std::map<cl_command_queue, queue_state> queues;
   std::set<queue_state*> busy;
   std::set<cl_event> unset_events;
@@ -155,6 +157,11 @@ void add_user_event_hooks(hook_table& table) {
 
 std::recursive_mutex& capture_gate() { return state->gate; }
 
+void gate_pass::count(int change) {
+  const auto held = change > 0 ? std::unique_lock(state->gate) : std::unique_lock<std::recursive_mutex>();
+  state->passes += change;
+}
+
 std::uint32_t queue_number(cl_command_queue queue) {
   const std::scoped_lock held(state->lock);
   return state_of(queue).number;
@@ -190,7 +197,9 @@ bool wait_for_all(std::span<const cl_event> more) {
     if (queue != nullptr) driver(queue).clFlush(queue);
   };
   std::ranges::for_each(more, flush);
-  for (const auto start = host_time();; usleep(100)) {
+  auto last_busy = host_time();
+  for (const auto start = last_busy;; usleep(100)) {
+    const bool passing = state->passes > 0;
     const std::scoped_lock held(state->lock);
     report_completed();
     bool done = std::ranges::all_of(more, [](cl_event event) { return status_of(event) <= CL_COMPLETE; });
@@ -199,7 +208,10 @@ bool wait_for_all(std::span<const cl_event> more) {
       flush(each->pending.front().first);
       done = false;
     }
-    if (done || (!state->unset_events.empty() && host_time() > start + patience)) return done;
+    if (!done) last_busy = host_time();
+    // A call that has not returned by then waits for the application, perhaps for this very thread.
+    if (done && (!passing || host_time() > last_busy + 10 * patience)) return true;
+    if (!done && !state->unset_events.empty() && last_busy > start + patience) return false;
   }
 }
 

@@ -11,6 +11,22 @@ namespace clgauge::interpose {
 /// Held while a launch is captured, so that no other thread's command changes its memory.
 std::recursive_mutex& capture_gate();
 
+/// Waits for the gate. A capture then waits for it to end, by when its command is among those that are watched.
+class gate_pass {
+ public:
+  gate_pass() {
+    if (capturing()) count(1);
+  }
+  gate_pass(const gate_pass&) = delete;
+  gate_pass& operator=(const gate_pass&) = delete;
+  ~gate_pass() {
+    if (capturing()) count(-1);
+  }
+
+ private:
+  static void count(int change);
+};
+
 /// The observer's number for it.
 std::uint32_t queue_number(cl_command_queue queue);
 
@@ -25,7 +41,7 @@ bool wait_for_all(std::span<const cl_event> more);
 /// Calls `enqueue` with the place for an event. `wanted` is the application's own, if it gave one.
 template <typename Enqueue>
 auto timed(cl_command_queue queue, command_record record, cl_event* wanted, Enqueue enqueue) {
-  if (capturing()) const std::scoped_lock passed(capture_gate());
+  const gate_pass pass;
   cl_event event = nullptr;
   record.enqueued = host_time();
   const auto result = enqueue(&event);

@@ -1,5 +1,6 @@
 """clgauge capture, on real applications and on one that uses each feature of OpenCL."""
 
+import json
 import os
 import re
 import resource
@@ -78,8 +79,9 @@ def test_two_versions_have_the_same_names_and_can_be_gated():
     old, new = (capture(features("threads", "plain"), out=out, FACTOR=factor) for out, factor in [("a", 2), ("b", 3)])
     assert set(old.files) == set(new.files) and Path("a/plain.cl").read_text() != Path("b/plain.cl").read_text()
     sides = [f"{PROGRAM} -k {out}/*.toml" for out in "ab"]
-    report = clgauge("ab", "--base", sides[0], "--new", sides[1], "--budget", 0.5, "--format", "json", code=None).stdout
-    assert all(f"kernel/{name}/plain" in report for name in old.files) and '"missing"' not in report.split('"rows"')[1]
+    done = clgauge("ab", "--base", sides[0], "--new", sides[1], "--budget", 0.5, "--format", "json", code=None)
+    compared = [row["name"].split("/")[1] for row in json.loads(done.stdout)["devices"][0]["rows"] if "ratio" in row]
+    assert sorted(compared) == sorted(old.files)
 
 
 def test_outputs_that_vary_are_recognised_and_what_cannot_be_replayed_is_named():

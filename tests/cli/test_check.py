@@ -66,6 +66,18 @@ def test_a_bound_that_would_pass_zeros_is_refused(expect):
     assert "an output of zeros would pass" in check(kernel("y[i] = 0;", expect), code=2)
 
 
+@pytest.mark.parametrize("expect", ['"(x + 1e9) - 1e9"', '{ sum = "(x + 1e9) - 1e9" }'])
+def test_that_holds_for_integer_outputs_too(expect):
+    file = kernel("y[i] = 0;", expect, fill="random(1, 50)", output="int")
+    assert "an output of zeros would pass" in check(file, code=2)
+
+
+def test_a_kernel_that_is_erratic_beside_a_few_huge_elements_does_not_widen_its_own_bound():
+    numpy.save("y.npy", numpy.where(numpy.arange(4096) % 100, 1, -1e30).astype("float32"))
+    erratic = "y[i] = i % 100 == 0 ? -1e30f : i % 7 ? 1 : 2 + as_uint(x[i]) % 16;"
+    assert "elements of y are wrong" in check(kernel(erratic, '{ file = "y.npy" }'), code=1)
+
+
 def test_a_sum_may_be_more_accurate_than_its_reference_but_not_less():
     def summing(statement):
         loop = "for (int k = 0; k < 400000; ++k)"

@@ -14,7 +14,7 @@ def test_rusticl_is_measured_by_the_hosts_clock():
         OCL_ICD_VENDORS=VENDORS / "rusticl.icd",
         RUSTICL_ENABLE="llvmpipe",
     )
-    assert result.statuses == {}
+    assert all("/svm/" in name and status == "unsupported" for name, status in result.statuses.items())
     row = result.rows["kernel/mul/tuned/10007"]
     if result.context["device"]["driver"].startswith("22."):
         assert row["timer"] == "host" and "events last 1.00 ns" in row["timer_reason"]

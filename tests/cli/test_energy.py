@@ -154,6 +154,6 @@ def test_the_tuner_can_rank_by_joules():
         "float v = x[i]; for (int j = 0; j < WORK; ++j) v = v * 0.5f + 1; y[i] = 2 * x[i] + (v > 99);",
         more="tune.WORK = [30000, 1]",
     )
-    row = measure("-k", file, "-f", "tuned", "--tune-for", "energy", "--ranking", **card()).rows["kernel/k/tuned/64"]
+    row = measure("-k", file, "--tune-for", "energy", "--ranking", **card()).rows["kernel/k/tuned/64"]
     joules = [each["joules"] for each in row["tuning"]["ranking"]]
     assert row["variant"]["WORK"] == 1 and joules == sorted(joules) and len(joules) == 2 and "energy" in row

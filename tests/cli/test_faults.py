@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
 
-from support import all_fired, clgauge, fault, measure, times_fired, vendors
+from support import all_fired, clgauge, fault, kernel_file, measure, times_fired, vendors
 
 KERNEL, OTHER, WRITE = "kernel/mul/plain/65536", "kernel/add/plain/65536", "transfer/write/pinned/65536"
 
@@ -35,8 +36,8 @@ def assert_host_timed(row, reason):
         ("ends_before_start", "out of order"),
         ("coarse_clock", "too coarse"),
         ("fast_clock", "timestamps"),
-        ("slow_clock", ""),
-        ("clock_in_microseconds", ""),
+        ("slow_clock", "do not keep pace"),
+        ("clock_in_microseconds", "do not keep pace"),
         ("long_durations", "run fast"),
         ("short_durations", "miss part of the work"),
     ],
@@ -118,6 +119,19 @@ def test_a_kernel_that_hangs_is_not_tried_at_every_size(name):
     )
     assert times_fired() == 2
     assert list(result.statuses.values()) == ["timed_out"] * 4 and len(result.rows) == 4
+
+
+def test_hangs_at_large_sizes_do_not_cost_the_small_ones():
+    file = kernel_file("while (get_global_size(0) > 64 && *(volatile global float*)x > 0) {} y[i] = 2 * x[i];")
+    result = measure("-k", file, "--sizes", "32,64,128,256,512", "--timeout", 4, rounds=2, code=1)
+    assert [len(row["rounds"]) for row in result.rows.values()] == [2, 2]
+    assert list(result.statuses.values()) == ["timed_out"] * 3
+    assert re.search(r"kernel/k/plain +µs +\S+ +\S+ +timed_out +timed_out +timed_out", result.table)
+
+
+def test_a_figure_of_the_first_round_does_not_outlive_a_wrong_second():
+    assert measure_with("wrong_in_the_second_round", KERNEL, kernel="mul", rounds=2).statuses == {KERNEL: "wrong"}
+    assert not Path("result-2.json").exists()
 
 
 def test_a_slow_device_gets_few_samples_and_no_timeout():

@@ -9,6 +9,8 @@ import pytest
 from files import check, works_everywhere, written
 from support import clgauge
 
+NO_IMAGES = "overlapped", "mapped", "svm"
+
 PLACES = {
     "image1d_t": ("X", 'space = "image"', '"n"', "n"),
     "image1d_buffer_t": ("X", 'width = "n"', '"n"', "n"),
@@ -44,7 +46,7 @@ def test_each_type_of_image_is_read_and_written(kind):
     source, text = image_kernel(value, f'"{expect}"', kind)
     if kind == "image1d_array_t":
         text = text.replace("100 * pixel_y + 1000 *", "100 *")
-    works_everywhere(written(source, text))
+    works_everywhere(written(source, text), unsupported=NO_IMAGES)
     assert "never written?" in check(source.replace("  write_", "  if (X != 7) write_"), text, code=1)
 
 
@@ -96,7 +98,7 @@ def test_images_swap_and_take_numpy_files():
     text = f"""buffers.a = {{ {image}, file = "photo.npz", expect = {{ file = "photo.npz" }} }}
 buffers.b = {{ {image.replace("[]", "[length(a)]")} }}
 launch = [{{ entry = "k", global = ["n", 5], args = ["a", "b"], repeat = 3, swap = ["a", "b"] }}]"""
-    works_everywhere(written(image_kernel("2 * p", "")[0], text))
+    works_everywhere(written(image_kernel("2 * p", "")[0], text), unsupported=NO_IMAGES)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from support import clgauge, kernel_file, measure
 def test_every_built_in_kernel_and_variant_leaves_an_empty_log():
     lines = clgauge("check", "--sanitize", "--sizes", "2503", "--tune", "exhaustive").stdout
     assert re.findall(r"^unsupported: (\S+)", lines, re.M) == [
+        "transfer/write/svm/2503",
         "pipeline/mul/use_host_ptr/16777216",
         "peak/fp16",
         "peak/int8_dot",
@@ -58,3 +59,11 @@ def test_a_simulator_is_measured_at_small_sizes_and_spared_the_large():
 
 def test_a_missing_oclgrind_is_named():
     assert "apt install oclgrind" in clgauge("check", "--sanitize", code=2, PATH="/none").stderr
+
+
+def test_false_reports_of_one_kernel_hide_no_fault_of_the_next():
+    vectors = "float3 t[2]; t[i % 2] = (float3)(x[i]); y[i] = t[i % 2].x + t[i % 2].z;"
+    faulty = "local float t[64]; t[i] += x[i]; y[i] = 2 * t[i]; t[i] = 0;"
+    files = kernel_file(vectors, "a", more="local = 64"), kernel_file(faulty, "b", more="local = 64")
+    report = clgauge("check", "--sanitize", "-k", *files, code=1).stdout
+    assert "wrong: kernel/b/" in report and "Uninitialized" in report and "wrong: kernel/a/" not in report

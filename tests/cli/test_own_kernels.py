@@ -41,7 +41,7 @@ def test_the_cpp_example_has_the_whole_command_line():
     result = measure("--sizes", "5003", "--pipelines", rounds=2, program=BUILD / "examples/prefix_sum/prefix_sum")
     assert result.rows["kernel/prefix_sum/plain/5003"]["check"]["elements"] == 5003
     assert result.rows["kernel/prefix_sum/tuned/5003"]["tuning"]["tried"] == 3
-    assert list(result.statuses) == ["pipeline/prefix_sum/overlapped/5003"] and len(result.rows) == 6
+    assert list(result.statuses) == ["pipeline/prefix_sum/overlapped/5003"] and len(result.rows) == 8
 
 
 def test_init_and_one_line_make_a_measurement():
@@ -126,7 +126,12 @@ def test_a_kernel_is_placed_against_the_ceilings():
     }
 
 
+def test_a_file_cannot_have_the_name_of_a_workload():
+    file = kernel_file("y[i] = 2 * x[i];", "prefix_sum")
+    assert "rename one" in clgauge("list", "-k", file, program=BUILD / "examples/prefix_sum/prefix_sum", code=2).stderr
+
+
 def test_pipelines_for_any_kernel():
     files = [f"--kernel={EXAMPLES / name}.toml" for name in ("saxpy", "histogram")]
     result = measure(*files, "--pipelines", "--filter", "^pipeline", "--sizes", 140001)
-    assert result.statuses == {"pipeline/histogram/overlapped/140001": "unsupported"} and len(result.rows) == 9
+    assert result.statuses == {"pipeline/histogram/overlapped/140001": "unsupported"} and len(result.rows) == 13

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAM, SCHEMA, Result, clgauge, environment, measure
+from support import PROGRAM, SCHEMA, Result, clgauge, environment, kernel_file, measure
 
 ONE_ROW = ["--filter", "kernel/add/plain", "--sizes", "1K"]
 RECIPES = [
@@ -33,7 +33,12 @@ def test_a_default_run_measures_every_row():
         assert 0 < row["interval"][0] <= row["real_time"] <= row["interval"][1], name
         assert row["real_time"] <= row["host_time"] and "timer_reason" not in row, name
         assert (row["timer"] == "host") == name.startswith(("pipeline/", "dispatch/roundtrip")), name
-        assert re.search(rf"^{name} ", result.table, re.M)
+        assert re.search(rf"^({name}|{name.rpartition('/')[0]}) ", result.table, re.M)
+    lines = result.table.splitlines()
+    assert len(lines) <= 90 and max(map(len, lines)) <= 120
+    rates = re.search(r"^kernel/mul/tuned +GB/s(.*)", result.table, re.M)[1].split()
+    largest = result.rows["kernel/mul/tuned/16777216"]["bytes_per_second"]
+    assert float(rates[7].lstrip("~")) == pytest.approx(largest / 1e9, rel=0.01) and "cache" in rates
     for power in range(10, 25, 2):
         row = result.rows[f"kernel/mul/tuned/{2**power}"]
         assert row["bytes_per_second"] == pytest.approx(12 * 2**power / row["real_time"] * 1e9)
@@ -47,6 +52,23 @@ def test_a_default_run_measures_every_row():
         result.rows["kernel/copy/tuned/1024"]["fits_cache"] and "roofline" not in result.rows["kernel/copy/tuned/1024"]
     )
     assert re.search(r"memory read .*\n.*memory write(.*\n)+.*fp32(.*\n)+.*best pipeline", result.table)
+
+
+def test_sizes_are_columns_and_details_have_a_line_for_each_row():
+    options = "-k", kernel_file("y[i] = 2 * x[i];"), "--sizes", ",".join(map(str, range(4096, 4106)))
+    result = measure(*options)
+    headings = [line.split()[1:-2] for line in result.table.splitlines() if line.startswith("rows ")]
+    assert headings == [["4K", *map(str, range(4097, 4105))], ["4105"]]
+    time = re.search(r"^kernel/k/plain +µs +[<~]?(\S+).*\n +[MG]B/s ", result.table, re.M)[1]
+    assert float(time) == pytest.approx(max(result.rows["kernel/k/plain/4096"]["real_time"], 100) / 1000, rel=0.01)
+    assert len(re.findall(r"^kernel/k/plain/\d+ ", measure(*options, "--details").table, re.M)) == 10
+
+
+def test_standard_output_as_a_file_keeps_what_it_holds():
+    Path("log").write_text("before\n")
+    clgauge("-c", '"$0" "$@" >> log', PROGRAM, *ONE_ROW, "--benchmark_out=/dev/stdout", program="sh")
+    text = Path("log").read_text()
+    assert text.startswith("before\n{") and text.count('"benchmarks"') == 1 and "1 row checked" in text
 
 
 def test_sizes_that_divide_by_nothing():
@@ -158,7 +180,7 @@ def test_repetitions_in_another_unit_are_read_back_whole(only_aggregates):
     assert [each["real_time"] for each in repetitions] == ([] if only_aggregates else median["rounds"])
     assert mean["real_time"] == pytest.approx(statistics.mean(median["rounds"]))
     assert deviation["real_time"] == pytest.approx(statistics.stdev(median["rounds"]))
-    assert median["time_unit"] == "us" and re.search(r"1024 +[\d.]+ us +[\d.]+ us", table)
+    assert median["time_unit"] == "us" and re.search(r"1024 +[<~]?[\d.]+ us ", table)
     nanoseconds = median["work"]["bytes"] / median["bytes_per_second"] * 1e9
     assert median["real_time"] * 1000 == pytest.approx(nanoseconds)
     (line,) = csv.DictReader(clgauge("tabulate", "r.json", "--format", "tidy").stdout.splitlines())

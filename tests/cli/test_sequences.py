@@ -144,3 +144,28 @@ kernel void second(global const float* t, global float* y, float a) {{ {INDEX} y
     clgauge("init", "k.cl")
     Path("k.toml").write_text(Path("k.toml").read_text().replace('# expect = "..."', 'expect = "5 * x"'))
     assert set(measure("-k", "k.toml", "--sizes", 128).rows["kernel/k/plain/128"]["phases"]) > {"first", "second"}
+
+
+def test_launches_cannot_be_their_own_reference():
+    launch = '[{ entry = "k", global = "n", args = ["y"] }]'
+    text = f'launch = {launch}\nbuffers.y = {{ type = "float[n]", expect = {{ launch = {launch} }} }}'
+    assert "its own reference" in check("kernel void k(global float* y) { y[0] = 1; }", text, code=2)
+
+
+def test_work_in_place_on_a_few_elements_is_spot_checked():
+    text = """entry = "k"
+global = 1
+arg = [{ name = "y", type = "float[n]", fill = 1, expect = "i == 5 ? 2 : 1" }]"""
+    file = written("kernel void k(global float* y) { y[5] += 1; }", text)
+    result = measure("-k", file, code=1, **fault("drops_a_launch_within_a_train", "k"))
+    assert times_fired() > 0 and "a timed run left y[5]" in result.table
+
+
+def test_two_inputs_from_one_file_are_two_buffers():
+    Path("x.bin").write_bytes(bytes(256))
+    source = (
+        f"kernel void k(global const int* a, global const int* b, global int* y) {{ {INDEX} y[i] = 1 + (a == b); }}"
+    )
+    inputs = "".join(f'{{ name = "{name}", type = "int[n]", file = "x.bin" }}, ' for name in "ab")
+    text = f'entry = "k"\nglobal = "n"\narg = [{inputs}{{ name = "y", type = "int[n]", expect = 1 }}]'
+    assert "1 of 1 rows passed" in check(source, text)

@@ -27,7 +27,7 @@ def test_a_driver_that_waits_in_each_launch_is_measured_all_the_same(name):
 
 
 def test_a_row_says_how_its_figure_was_made():
-    result = measure("--filter", "dispatch|(mul/plain|read/mapped|add/copy_host_ptr)/1024$", rounds=3)
+    result = measure("--filter", "dispatch|(mul/plain|read/mapped|add/copy_host_ptr)/1024$", "--details", rounds=3)
     assert result.context["clgauge"]["method"] == 2
     for name, row in result.rows.items():
         assert (row["statistic"] == "median") == name.startswith(("dispatch/", "pipeline/")), name

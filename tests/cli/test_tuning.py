@@ -145,3 +145,11 @@ def test_a_journal_serves_only_the_same_search_and_no_other_file_is_taken_for_on
     assert "no journal" in clgauge("-k", "k.toml", "--tune-journal", "result.json", code=2).stderr
     assert Path("result.json").read_text() == before
     assert "inputs" in clgauge("-k", "k.toml", "--tune-journal", "a.json", "--out", "a.json", code=2).stderr
+
+
+def test_a_journal_does_not_hold_on_to_what_a_wrong_reference_rejected():
+    file = kernel_file("y[i] = 0;", expect='{ file = "y.bin" }', more="tune.V = [1, 2]")
+    for reference, code in (b"\x40" * 256, 1), (bytes(256), 0):
+        Path("y.bin").write_bytes(reference)
+        result = measure("-k", file, "-f", "tuned", "--tune-journal", "trials.jsonl", code=code)
+    assert result.rows[TUNED]["tuning"]["tried"] == 2

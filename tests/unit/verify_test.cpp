@@ -106,7 +106,7 @@ TEST(Region, PoisonIsNanAndDiffersInEveryByteFromTheLast) {
     const std::vector before(memory.bytes().begin(), memory.bytes().end());
     memory.poison();
     for (const auto type : {scalar_type::f16, scalar_type::f32, scalar_type::f64})
-      ASSERT_TRUE(std::isnan(load({type, memory.bytes()}, 0) + load({type, memory.bytes()}, 1)));
+      ASSERT_TRUE(std::isnan(load({type, memory.bytes()}, 0)) && std::isnan(load({type, memory.bytes()}, 1)));
     ASSERT_TRUE(region::looks_poisoned(memory.bytes()));
     ASSERT_TRUE(std::ranges::equal(before, memory.bytes(), std::not_equal_to()));
   }

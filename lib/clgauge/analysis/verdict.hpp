@@ -21,7 +21,7 @@ struct judgement {
   double ratio = 1;
   interval range;
   /// The least slowdown, as a ratio, that stands out from the noise, and the least that is `slower` 19 times in 20.
-  double sees = 1, catches = 1;
+  double least_significant = 1, catches = 1;
   /// More data would change nothing.
   bool settled = false;
   /// If it is inconclusive: about how many times as much data would decide it.

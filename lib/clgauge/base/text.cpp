@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/hex.hpp>
 #include <cctype>
 #include <charconv>
@@ -79,6 +80,12 @@ std::string format_rate(double per_second, std::string_view unit) {
 }
 
 std::string format_bytes(double bytes) { return scaled(bytes, kibi, {"", "Ki", "Mi", "Gi", "Ti"}, "B"); }
+
+std::string format_size(std::size_t count) {
+  std::size_t prefix = 0;
+  for (; count > 0 && count % kibi == 0 && prefix < 3; ++prefix) count /= kibi;
+  return fmt::format("{}{}", count, std::array{"", "K", "M", "G"}.at(prefix));
+}
 
 std::string format_change(double ratio) {
   return ratio < 10 ? fmt::format("{:+.1f}%", (ratio - 1) * 100) : fmt::format("{:.0f}x", ratio);

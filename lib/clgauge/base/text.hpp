@@ -30,6 +30,8 @@ std::string format_joules(double joules);
 std::string format_rate(double per_second, std::string_view unit);
 /// "64.0 MiB"
 std::string format_bytes(double bytes);
+/// "16M" from 16777216; in full where that would not be exact
+std::string format_size(std::size_t count);
 /// "+4.2%" from 1.042, and "12x" from 12
 std::string format_change(double ratio);
 /// "1 row", "2 rows"

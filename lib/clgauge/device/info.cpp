@@ -22,7 +22,7 @@ bool matches(const device_info& device, const std::string& wanted) {
                              lower_case(device.platform).find(wanted) != std::string::npos);
 }
 
-auto promise(const device_info& device) {
+auto rank_of(const device_info& device) {
   return std::tuple(device.type == "gpu", !device.unified_memory, device.compute_units * device.clock_mhz);
 }
 
@@ -37,7 +37,7 @@ std::vector<std::size_t> select_devices(const std::vector<device_info>& devices,
     present += fmt::format("\n  {} {} ({})", devices[at].address(), devices[at].name, devices[at].type);
   }
   if (chosen.empty()) throw input_error(fmt::format("no device matches '{}'; this machine has:{}", wanted, present));
-  if (word == "best") return {std::ranges::max(chosen, {}, [&](std::size_t at) { return promise(devices[at]); })};
+  if (word == "best") return {std::ranges::max(chosen, {}, [&](std::size_t at) { return rank_of(devices[at]); })};
   return chosen;
 }
 

@@ -9,7 +9,9 @@
 #include <cstring>
 #include <fstream>
 #include <memory>
+#include <optional>
 #include <random>
+#include <regex>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -23,9 +25,19 @@ namespace fs = std::filesystem;
   throw input_error(fmt::format("cannot {} {}: {}", verb, path.string(), cause));
 }
 
+/// The open file that a name such as /dev/stdout stands for. Opened anew, it would lose its place.
+std::optional<int> descriptor_named(const fs::path& path) {
+  const std::regex form(R"(/dev/(?:(stdout)|stderr)|/(?:dev|proc/self)/fd/(\d{1,6}))");
+  std::cmatch parts;
+  if (!std::regex_match(path.c_str(), parts, form)) return std::nullopt;
+  return parts[2].matched ? std::stoi(parts.str(2)) : (parts[1].matched ? STDOUT_FILENO : STDERR_FILENO);
+}
+
 void write_through(const fs::path& path, std::string_view contents, const fs::path& shown_as) {
-  const auto close = [](std::FILE* open) { std::fclose(open); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "we"), close);
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  const auto open = descriptor_named(path);
+  const std::unique_ptr<std::FILE, decltype(close)> file(
+      open ? fdopen(dup(*open), "w") : std::fopen(path.c_str(), "we"), close);
   if (!file || std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
       std::fflush(file.get()) != 0 || (fsync(fileno(file.get())) != 0 && errno != EINVAL)) {
     cannot("write", shown_as, std::strerror(errno));
@@ -59,7 +71,7 @@ std::shared_ptr<const fs::path> temporary_name() {
 
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
-  return fs::is_other(path, ignored);
+  return fs::is_other(path, ignored) || descriptor_named(path);
 }
 
 std::size_t size_of_file(const fs::path& path) {

@@ -62,6 +62,11 @@ struct side {
         if (worst == nullptr || worst->outcome == status::unsupported) worst = &row;
       }
     }
+    // A throttled run would pass for scatter.
+    const auto throttled = [](const measurement* row) { return !row->throttled.empty(); };
+    for (auto& [name, series] : rows) {
+      if (!std::ranges::all_of(series.measured, throttled)) std::erase_if(series.measured, throttled);
+    }
   }
 
   [[nodiscard]] const row_series& operator[](const std::optional<std::string>& name) const {
@@ -115,13 +120,16 @@ device_runs comparable_to(const device_runs& runs, const run_result& wanted) {
 comparison heading_of(const device_runs& base, const device_runs& changed) {
   comparison result{(changed.empty() ? base : changed).back()->device.name};
   for (const auto* runs : {&base, &changed}) {
-    result.complete = result.complete && std::ranges::all_of(*runs, &run_result::complete);
+    for (const auto* run : *runs) {
+      if (!run->complete) result.differences.push_back("incomplete: " + run->file);
+      result.complete = result.complete && run->complete;
+    }
     result.checked = result.checked && std::ranges::count(*runs, unchecked_method, &run_result::method) == 0;
   }
   if (base.empty() || changed.empty()) return result;
   const auto& before = *base.back();
   const auto& after = *changed.back();
-  result.differences = differences_of(before.device, after.device);
+  std::ranges::move(differences_of(before.device, after.device), std::back_inserter(result.differences));
   for (const auto& [what, was, is] :
        {std::tuple("host", before.host.name, after.host.name), {"clgauge", before.version, after.version}}) {
     if (was != is) result.differences.push_back(fmt::format("{}: {} -> {}", what, was, is));

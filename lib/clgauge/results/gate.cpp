@@ -11,7 +11,7 @@ namespace clgauge {
 namespace {
 
 /// Stands for the slowdown that would show on a row that was throttled.
-constexpr double blind = 1e6;
+constexpr double undetectable_ratio = 1e6;
 
 /// Rounded up to what a report prints: a whole percent, or from ten times a whole factor.
 double rounded_up(double ratio) { return ratio < 10 ? std::ceil(ratio * 100 - 1e-9) / 100 : std::ceil(ratio); }
@@ -54,10 +54,10 @@ row_verdict with_times(const measurement& before, const measurement& after, cons
   if (!before.throttled.empty()) row.remark("the base was throttled by " + before.throttled);
   if (!after.throttled.empty()) row.remark("throttled by " + after.throttled);
   if (!(found.ratio > 1 ? after : before).throttled.empty() && !row.is(verdict::same)) {
-    auto blinded = found;
-    blinded.sees = blinded.catches = blind;
-    row.kind = blinded.kind = verdict::inconclusive;
-    row.judged = blinded;
+    auto unclear = found;
+    unclear.least_significant = unclear.catches = undetectable_ratio;
+    row.kind = unclear.kind = verdict::inconclusive;
+    row.judged = unclear;
     row.fails = false;
   }
   if (before.name != after.name) row.remark("was " + before.name);
@@ -112,7 +112,7 @@ gate_summary summary_of(std::span<const comparison> devices, const gate_rules& r
   gate_summary summary;
   std::vector<double> catches;
   double logarithms = 0;
-  std::size_t sighted = 0;
+  std::size_t sensitive_rows = 0;
   bool failed = false, too_short = false, in_common = false;
   for (const auto& device : devices) {
     for (const auto& row : device.rows) {
@@ -122,10 +122,10 @@ gate_summary summary_of(std::span<const comparison> devices, const gate_rules& r
       if (!row.judged || row.too_short) continue;
       catches.push_back(row.judged->catches);
       logarithms += std::log(row.judged->ratio);
-      sighted +=
-          row.is(verdict::faster) || row.is(verdict::slower) || row.judged->sees <= std::max(2.0, 1 + row.threshold)
-              ? 1
-              : 0;
+      sensitive_rows += row.is(verdict::faster) || row.is(verdict::slower) ||
+                                row.judged->least_significant <= std::max(2.0, 1 + row.threshold)
+                            ? 1
+                            : 0;
     }
   }
   summary.compared = catches.size();
@@ -137,9 +137,9 @@ gate_summary summary_of(std::span<const comparison> devices, const gate_rules& r
   } else if (summary.compared == 0) {
     summary.cause = too_short ? "nothing was compared, as the rows are too short to time"
                               : "nothing was compared, as no row was measured on both sides";
-  } else if (2 * sighted <= summary.compared) {
+  } else if (2 * sensitive_rows <= summary.compared) {
     summary.cause =
-        fmt::format("it could have seen a doubling on only {} of {}", sighted, counted(summary.compared, "row"));
+        fmt::format("it could have seen a doubling on only {} of {}", sensitive_rows, counted(summary.compared, "row"));
   }
   // Sides without a row in common are a mistake in the command, not a regression.
   if (!complete || (failed && in_common)) {

@@ -163,7 +163,8 @@ void place_on_roofline(run_result& run) {
   if (memory == nullptr) return;
   for (auto& row : run.rows) {
     const auto* arithmetic = run.find("peak/" + row.flop_type);
-    if (arithmetic == nullptr) continue;
+    // The row does not say which ceiling its integer operations have.
+    if (arithmetic == nullptr || row.ops > 4 * row.bytes) continue;
     const double of_memory = row.per_second(row.bytes) / memory->per_second(memory->bytes);
     const double of_arithmetic = row.per_second(row.flops) / arithmetic->per_second(arithmetic->flops);
     if (of_arithmetic > of_memory) {

@@ -48,7 +48,7 @@ struct tuning_report {
 };
 
 /// A search tells of each trial as it begins, and again as it ends.
-struct search_news {
+struct trial_event {
   std::size_t variants = 0;
   tuning_report::trial latest;
   bool ended = false;

@@ -35,6 +35,12 @@ bool passes(const std::vector<launch_step>& steps, std::size_t argument) {
   });
 }
 
+bool same_kernels(const std::vector<launch_step>& first, const std::vector<launch_step>& second) {
+  return std::ranges::equal(first, second, [](const launch_step& one, const launch_step& other) {
+    return one.entry == other.entry && same_kernels(one.body, other.body);
+  });
+}
+
 reference_kernel read_reference_kernel(const toml_value& table, reading& state, const argument& output) {
   reference_kernel reference{state.file.source};
   if (const auto source = table.find("source")) reference.source = state.chosen_macros + state.read_source(*source);
@@ -45,9 +51,6 @@ reference_kernel read_reference_kernel(const toml_value& table, reading& state, 
     table.allow_only({"kernel", "source", "global", "local", "args"});
     auto& step = reference.steps.emplace_back(read_launch(table, "kernel", state));
     reference.local = std::exchange(step.local, {});
-    if (reference.source == state.file.source && state.file.steps.size() == 1 &&
-        step.entry == state.file.steps[0].entry)
-      table.fail("a kernel cannot be its own reference");
     step.spelt_out = !state.entry.empty();
     if (!table.find("args") && !state.entry.empty()) {
       step.arguments = each_argument(state.file);
@@ -56,6 +59,8 @@ reference_kernel read_reference_kernel(const toml_value& table, reading& state, 
       });
     }
   }
+  if (reference.source == state.file.source && same_kernels(reference.steps, state.file.steps))
+    table.fail("a kernel cannot be its own reference");
   if (!passes(reference.steps, state.find_argument(output.name, table)))
     table.fail(fmt::format("args must include '{}'", output.name));
   return reference;

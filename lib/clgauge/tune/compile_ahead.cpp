@@ -94,12 +94,12 @@ void compile_ahead::note(seconds at_launch, std::size_t footprint) {
   least_worthwhile_ = std::max(least_worthwhile_, 3 * compiling);
   typical_ = {};
   vain_ = 0;
-  rest();
+  cancel();
 }
 
-void compile_ahead::rest() {
+void compile_ahead::cancel() {
   upcoming_.clear();
-  if (std::exchange(queued_, 0) > 0) ask({compile_request::action::rest});
+  if (std::exchange(queued_, 0) > 0) ask({compile_request::action::cancel});
 }
 
 void compile_ahead::undisturbed(const std::function<void()>& sample) const {

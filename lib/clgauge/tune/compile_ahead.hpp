@@ -15,7 +15,7 @@ namespace clgauge {
 /// What a worker asks of the pool of compilers.
 struct compile_request {
   /// `await` returns once `awaited` is compiled, `pause` once no compiler runs, and `rest` once none has work left.
-  enum class action { await, pause, resume, rest };
+  enum class action { await, pause, resume, cancel };
 
   action wanted = action::await;
   variant awaited;
@@ -40,7 +40,7 @@ class compile_ahead {
   /// After its launches: the compiling that the first of them waited for, and the bytes of its buffers.
   void note(seconds at_launch, std::size_t footprint);
   /// Drops what is still expected.
-  void rest();
+  void cancel();
 
   /// Whether compilers are at work on cores, or on memory, that the device uses too.
   [[nodiscard]] bool disturbs_device() const { return queued_ > 0 && bench_.device.info().unified_memory; }

@@ -52,7 +52,10 @@ tuning_journal::tuning_journal(const std::filesystem::path& path) : path_(path) 
 
 std::vector<tuning_report::trial> tuning_journal::trials(const row& subject, const device_info& device) const {
   const auto found = subject.tuned ? stored_.find(search_of(subject, device)) : stored_.end();
-  return found == stored_.end() ? std::vector<tuning_report::trial>{} : found->second;
+  // Where no variant worked, the cause was more likely the reference or the timeout, and may have been mended since.
+  if (found == stored_.end() || std::ranges::none_of(found->second, [](const auto& each) { return each.time > 0; }))
+    return {};
+  return found->second;
 }
 
 void tuning_journal::add(const row& subject, const device_info& device, const tuning_report::trial& ended) {

@@ -116,6 +116,13 @@ std::size_t tuner::grow(const row& subject, variant candidate) {
   }
 }
 
+variant tuner::start_of(const row& subject, std::size_t n) {
+  const variant_space space(file_of(subject), bench_.facts, n);
+  auto start = space.at(space.start().value_or(0));
+  start.size = n;
+  return start;
+}
+
 std::size_t tuner::safe_size(const row& subject, std::size_t wanted) {
   const double worst_case =
       slowest_pattern * static_cast<double>(bench_.facts.beyond_cache) / tools_.traits.memory_rate;
@@ -125,10 +132,7 @@ std::size_t tuner::safe_size(const row& subject, std::size_t wanted) {
   auto n = wanted % first_share == 0 ? wanted / first_share : wanted;
   for (; n < wanted; n *= 2) {
     try {
-      const variant_space space(file_of(subject), bench_.facts, n);
-      auto start = space.at(space.start().value_or(0));
-      start.size = n;
-      if (2 * trial(subject, start, 0).time * 1e-9 > longest_ceiling) break;
+      if (2 * trial(subject, start_of(subject, n), 0).time * 1e-9 > longest_ceiling) break;
     } catch (const input_error& misfit) {
       spdlog::debug("{}", misfit.what());
     }
@@ -215,7 +219,8 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& 
   const auto adopted = log.points();
   problem.starts.insert(problem.starts.begin() + (problem.guided || adopted.empty() ? 1 : 0), adopted.begin(),
                         adopted.end());
-  if (const auto plain = plain_times_.find({&file, n}); plain != plain_times_.end() && space.fits(0))
+  const auto plain = plain_times_.find({&file, n});
+  if (plain != plain_times_.end() && space.fits(0) && !request.tune_energy)
     log.adopt(0, {sized(0), plain->second * 1e9});
 
   bool cut_short = false;
@@ -231,7 +236,7 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& 
     tell({space.size(), {sized(point)}});
     std::exception_ptr failure;
     // A variant's later trials are for races. No compiler disturbs them, and they are not cut short.
-    if (log.has(point)) ahead_.rest();
+    if (log.has(point)) ahead_.cancel();
     const auto made =
         attempt(subject, sized(point), log.has(point) ? HUGE_VAL : log.best(), request.tune_energy, failure);
     tell({space.size(), made, true});
@@ -240,7 +245,7 @@ tuner::choice tuner::rank(const row& subject, std::size_t n, const row_request& 
   };
 
   const auto found = search(problem);
-  ahead_.rest();
+  ahead_.cancel();
   if (!found) log.fail();
   const auto time = [&](std::size_t point) { return log.time_if_any(point).value_or(HUGE_VAL); };
   const auto chosen = settle(problem, space, space.find(request.incumbent), file.peak.has_value(), *found, time);
@@ -276,10 +281,7 @@ tuner::choice tuner::choose(const row& subject, const row_request& request) {
   if (grows && size_of(request.incumbent) > n) {
     n = size_of(request.incumbent);
   } else if (grows) {
-    const variant_space space(file, bench_.facts, n);
-    auto start = space.at(space.start().value_or(0));
-    start.size = n;
-    n = grow(subject, start);
+    n = grow(subject, start_of(subject, n));
   } else if (file.peak && file.peak->size.names().contains("beyond_cache")) {
     n = safe_size(subject, n);
   }

@@ -21,7 +21,7 @@ class tuner {
       : tools_(tools), bench_(tools.bench), ahead_(ahead), announce_(std::move(announce)) {}
 
   /// With this, the trials outlive the process.
-  std::function<void(const search_news&)> tell = [](const search_news&) {};
+  std::function<void(const trial_event&)> tell = [](const trial_event&) {};
 
   struct choice {
     variant chosen;
@@ -38,6 +38,8 @@ class tuner {
   std::vector<variant> variants_to_check(const row& subject, bool exhaustive);
 
  private:
+  /// Where a ceiling's search begins, at that size.
+  variant start_of(const row& subject, std::size_t n);
   [[nodiscard]] const kernel_file& file_of(const row& subject) const;
   [[nodiscard]] std::size_t first_size(const row& subject) const;
   /// The time of one launch, and on request its joules. Sampling is cut short if it is far above `best`, in seconds.

@@ -115,7 +115,7 @@ class block_comparer {
       return std::pair(failed, std::bit_cast<double>(worst));
     });
     found.max_error = std::max(found.max_error, max_error);
-    if (floating && !reference_.allowed) count_like_zero(test, count, precision::of(actual.type).smallest, found);
+    if (!reference_.allowed) count_like_zero(test, count, floating ? precision::of(actual.type).smallest : 0, found);
     const bool means = reference_.allowed && (reference_.allowed->mean_absolute || reference_.allowed->mean_relative);
     if (failures > 0 || means) judge_one_by_one(actual, block, test, found);
   }

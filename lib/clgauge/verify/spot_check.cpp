@@ -12,25 +12,36 @@ namespace clgauge {
 spot_check::spot_check(std::string name, const clgauge::record& element, region& memory,
                        std::span<const std::byte> initial)
     : name_(std::move(name)), memory_(&memory), in_place_(!initial.empty()) {
-  const auto count = memory.size() / element.size;
-  // The last element shows work that was cut short; one inside gets past a border that stays as it was.
-  for (const auto index : {count - 1, count * 618 / 1000}) {
+  const auto watch = [&](std::size_t index, bool last_lane) {
+    std::vector<std::byte> whole(element.size);
+    memory.read(index * element.size, whole);
     for (const auto& field : element.fields) {
-      const auto offset = index * element.size + field.offsets[index + 1 == count ? field.offsets.size() - 1 : 0];
-      std::vector<std::byte> bytes(size_of(field.type));
-      memory.read(offset, bytes);
-      const bool number = is_floating(field.type) && !std::isnan(load({field.type, bytes}, 0));
-      if (in_place_) {
-        const auto before = initial.subspan(offset, bytes.size());
-        if (std::ranges::equal(before, bytes)) continue;
-        std::ranges::copy(before, bytes.begin());
-      } else {
-        for (auto& byte : bytes) byte = ~byte;
+      for (std::size_t lane = 0; lane < field.offsets.size(); ++lane) {
+        const auto place = field.offsets[last_lane ? field.offsets.size() - 1 - lane : lane];
+        const auto now = std::span(whole).subspan(place, size_of(field.type));
+        std::vector<std::byte> before(now.size());
+        if (in_place_) {
+          std::ranges::copy(initial.subspan(index * element.size + place, now.size()), before.begin());
+        } else {
+          std::ranges::transform(now, before.begin(), [](std::byte each) { return ~each; });
+        }
+        if (std::ranges::equal(before, now)) continue;
+        const bool number = is_floating(field.type) && !std::isnan(load({field.type, now}, 0));
+        probes_.push_back({index * element.size + place, std::move(before), number});
+        return;
       }
-      probes_.push_back({offset, std::move(bytes), number});
-      break;
     }
-  }
+  };
+  // The last element shows work that was cut short; one inside gets past a border that stays as it was.
+  const auto count = memory.size() / element.size;
+  watch(count - 1, true);
+  watch(count * 618 / 1000, false);
+  if (!probes_.empty() || !in_place_) return;
+  // Work in place may change only a few elements.
+  std::vector<std::byte> now(memory.size());
+  memory.read(0, now);
+  const auto changed = static_cast<std::size_t>(std::ranges::mismatch(now, initial).in1 - now.begin());
+  if (changed < now.size()) watch(changed / element.size, false);
 }
 
 void spot_check::spoil() {

@@ -16,6 +16,9 @@ class spot_check {
   /// its `initial` contents put back before each unit, and needs no spoiling.
   spot_check(std::string name, const clgauge::record& element, region& memory, std::span<const std::byte> initial = {});
 
+  /// Not if the work is in place and changes nothing.
+  [[nodiscard]] bool watches() const { return !probes_.empty(); }
+
   /// Neither of these waits for the device, so a train of units can be queued with them.
   void spoil();
   /// Queues a reading of the element that the last unit should have rewritten.

@@ -29,6 +29,13 @@ double add_up(std::span<const double> values, Map map) {
   });
 }
 
+void refuse_zeros(const element_reference& reference, double sum, double limit) {
+  reference.formula.fail(
+      fmt::format("the sum is {:.3g}, and rounding errors may reach {:.2g}, so an output of zeros would pass; choose "
+                  "terms that are mostly positive, or set a tolerance",
+                  sum, limit));
+}
+
 /// The additions of a reference for doubles must be finer than double.
 struct precise_total : total {
   long double precise = 0;
@@ -138,7 +145,12 @@ check_report compare_total(const output_array& output, const element_reference& 
   const auto actual = sum_output(output);
   if (!is_floating(type) && !allowed) {
     const auto mask = ~std::uint64_t{0} >> (64 - 8 * size_of(type));
-    if (static_cast<double>((actual.wrapped - expected.wrapped) & mask) <= expected.error) return {elements, 0};
+    const auto is_near = [&](std::uint64_t sum) {
+      return static_cast<double>(std::min((sum - expected.wrapped) & mask, (expected.wrapped - sum) & mask)) <=
+             expected.error;
+    };
+    if (expected.error >= 1 && is_near(0)) refuse_zeros(reference, expected.value, expected.error);
+    if (is_near(actual.wrapped)) return {elements, 0};
     throw wrong_result(fmt::format("the {} elements of {} add up to {}, expected {} (both modulo 2^{})", elements,
                                    output.name, actual.wrapped & mask, expected.wrapped & mask, 8 * size_of(type)));
   }
@@ -146,13 +158,8 @@ check_report compare_total(const output_array& output, const element_reference& 
   const double limit = allowed ? allowed->absolute + allowed->relative * std::abs(expected.value)
                                : expected.error + depth * reference.arithmetic.roundoff * expected.magnitude;
   const double error = std::abs(actual.value - expected.value);
-  if (!allowed && limit > 0 && std::abs(expected.value) <= limit && expected.magnitude > 0) {
-    reference.formula.fail(
-        fmt::format("the sum is {:.3g}, and rounding errors may reach {:.2g}, so an output of zeros would pass; choose "
-                    "terms that are "
-                    "mostly positive, or set a tolerance",
-                    expected.value, limit));
-  }
+  if (!allowed && limit > 0 && std::abs(expected.value) <= limit && expected.magnitude > 0)
+    refuse_zeros(reference, expected.value, limit);
   if (error <= limit) return {elements, error};
   throw wrong_result(fmt::format("the {} elements of {} add up to {:.12g}, expected {:.12g} ± {:.2g}", elements,
                                  output.name, actual.value, expected.value, limit));

@@ -111,7 +111,11 @@ std::vector<row> build_catalog(const catalog_options& options) {
     share(std::move(own), files);
   }
   for (const auto& path : options.kernel_files) share(load_kernel_file(path), files);
+  std::set<std::string> names;
+  for (const auto& file : files) names.insert(file->peak ? "" : file->name);
   for (const auto& custom : options.workloads) {
+    if (!names.insert(custom.name).second)
+      throw input_error(fmt::format("a workload of this program is called '{}' too; rename one of them", custom.name));
     rows.add_sized(custom.sizes, false, [&](std::size_t n) { return custom_rows(custom, n); });
     if (options.pipelines)
       rows.add_sized(custom.sizes, false, [&](std::size_t n) { return custom_pipeline_rows(custom, n); });
@@ -123,7 +127,8 @@ std::vector<row> build_catalog(const catalog_options& options) {
 std::string catalog_fingerprint(const std::vector<row>& rows) {
   std::string all;
   for (const auto& each : rows)
-    all += each.name() + (each.kernel ? fingerprint(each.kernel->source + each.kernel->options) : "");
+    all +=
+        each.name() + (each.kernel ? fingerprint(each.kernel->text + each.kernel->source + each.kernel->options) : "");
   return fingerprint(all);
 }
 

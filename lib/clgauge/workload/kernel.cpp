@@ -84,10 +84,12 @@ class kernel_workload final : public workload {
       report += check_output(bench_, instance_, at, output);
       // Where the order is free, any element may come to hold the spoilt value by right. That is likely only for a
       // narrow type, or for the value that it had before.
-      const bool telling = !declared.any_order || (kernel_.initial(at).empty() && size_of(declared.type.scalar) >= 4);
-      if (!telling || (declared.any_order && ordered_output)) continue;
+      const bool can_tell = !declared.any_order || (kernel_.initial(at).empty() && size_of(declared.type.scalar) >= 4);
+      if (!can_tell || (declared.any_order && ordered_output)) continue;
+      spot_check own(declared.name, declared.element(), output, kernel_.initial(at));
+      if (!own.watches()) continue;
       ordered_output = !declared.any_order;
-      spot_check_ = spot_check(declared.name, declared.element(), output, kernel_.initial(at));
+      spot_check_ = std::move(own);
     }
     return report;
   }

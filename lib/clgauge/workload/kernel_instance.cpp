@@ -32,8 +32,8 @@ memory_need need_of(const kernel_file& file, const launch_plan& plan, std::size_
 
 }  // namespace
 
-std::shared_ptr<host_input> filled(workbench& bench, const argument& declared, const planned_argument& planned,
-                                   const number_table& numbers, std::uint64_t seed) {
+std::shared_ptr<host_input> input_from_fill(workbench& bench, const argument& declared, const planned_argument& planned,
+                                            const number_table& numbers, std::uint64_t seed) {
   // An image whose fill does not go by its shape shares that with buffers.
   auto shapeless = planned;
   const auto goes_by_shape = [](const auto& each) {
@@ -96,16 +96,19 @@ kernel_instance::kernel_instance(workbench& bench, const kernel_file& described,
   bench.reserve(need_of(file, plan, host_copies));
   // Seeds count the inputs only, so that kernels with other scalar arguments still share their arrays.
   std::uint64_t seed = 0;
+  std::map<std::string, int> uses;
   for (std::size_t at = 0; at < inputs.size(); ++at) {
     const auto& declared = file.arguments[at];
     const auto& sized = plan.arguments[at];
     if (!declared.is_read()) continue;
     if (declared.file.empty()) {
-      inputs[at] = filled(bench, declared, sized, plan.numbers, seed++);
+      inputs[at] = input_from_fill(bench, declared, sized, plan.numbers, seed++);
     } else {
       const array_file stored(declared.file, declared, plan.numbers, declared.origin);
       stored.require(sized.count);
-      inputs[at] = bench.input(fmt::format("{} {}", buffer_key(declared, sized), stored.identity()), sized.bytes,
+      // Two inputs with the same contents are still two buffers, and the device reads both.
+      const auto key = fmt::format("{} {}", buffer_key(declared, sized), stored.identity());
+      inputs[at] = bench.input(fmt::format("{} {}", key, uses[key]++), sized.bytes,
                                [&](std::span<std::byte> into) { stored.read(into, array_file::role::input); });
     }
     for (const auto& part : parts_of(declared))

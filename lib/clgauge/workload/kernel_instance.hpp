@@ -35,8 +35,8 @@ struct kernel_instance {
 work pipeline_work(const kernel_instance& instance);
 
 /// The values of a buffer's fill. With the same seed, all rows share one array. A struct's other bytes are 0.
-std::shared_ptr<host_input> filled(workbench& bench, const argument& declared, const planned_argument& planned,
-                                   const number_table& numbers, std::uint64_t seed);
+std::shared_ptr<host_input> input_from_fill(workbench& bench, const argument& declared, const planned_argument& planned,
+                                            const number_table& numbers, std::uint64_t seed);
 
 /// Spells out a buffer's type, length and shape.
 std::string buffer_key(const argument& declared, const planned_argument& planned);

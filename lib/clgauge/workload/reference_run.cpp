@@ -6,9 +6,11 @@
 #include <spdlog/spdlog.h>
 
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <regex>
 
+#include "clgauge/analysis/intervals.hpp"
 #include "clgauge/base/error.hpp"
 #include "clgauge/device/stamps.hpp"
 #include "clgauge/verify/listed.hpp"
@@ -177,9 +179,13 @@ void reference_run::add_sensitivity(const array_part& part, const std::vector<do
                                     std::vector<double>& slack) const {
   // A kernel under test need not agree with the list to show how its elements move.
   const auto before = is_reference_ ? expected : values_with(part, inputs());
-  double mean = 0;
-  for (const double value : expected)
-    mean += std::isfinite(value) ? std::abs(value) / static_cast<double>(expected.size()) : 0;
+  std::vector<double> sizes;
+  for (const double value : expected) {
+    if (std::isfinite(value) && value != 0) sizes.push_back(std::abs(value));
+  }
+  if (sizes.empty()) return;
+  const double mean = std::reduce(sizes.begin(), sizes.end()) / static_cast<double>(expected.size());
+  const double usual = median(sizes);
   std::mt19937 random(1);
   for (int turn = 0; turn < nudges; ++turn) {
     auto moved = inputs();
@@ -189,9 +195,11 @@ void reference_run::add_sensitivity(const array_part& part, const std::vector<do
     }
     const auto after = values_with(part, std::move(moved));
     for (std::size_t at = 0; at < slack.size(); ++at) {
-      // An element that jumps has met a threshold, which is no licence for any value at all.
+      // An element that jumps has met a threshold, which is no licence for any value at all. Nor is a mean that a few
+      // huge elements make.
+      const double size = std::min(mean, 1000 * std::max(usual, std::abs(expected[at])));
       const double move =
-          std::min(multiple_of_move * std::abs(after[at] - before[at]), listed_roundoff(part.type.scalar) * mean);
+          std::min(multiple_of_move * std::abs(after[at] - before[at]), listed_roundoff(part.type.scalar) * size);
       if (move > slack[at]) slack[at] = move;
     }
   }

@@ -115,9 +115,9 @@ class output_check {
     std::shared_ptr<std::vector<double>> slack;
     const auto find_slack = [&] {
       const array_view expected{part.type.scalar, listed->memory.bytes()};
-      slack = bench_.cache.get<std::vector<double>>("slack " + listed->key, expected.size() * sizeof(double), [&] {
-        return std::make_shared<std::vector<double>>(again.slack(part, expected));
-      });
+      slack = bench_.cache.get<std::vector<double>>(
+          "slack " + listed->key + again.key(), expected.size() * sizeof(double),
+          [&] { return std::make_shared<std::vector<double>>(again.slack(part, expected)); });
       return std::span<const double>(*slack);
     };
     return compare_listed(output, {listed->memory.bytes(), expect_.allowed, expect_.origin, names_.arrays,

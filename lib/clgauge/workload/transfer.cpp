@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "clgauge/base/error.hpp"
 #include "clgauge/verify/spot_check.hpp"
 #include "clgauge/workload/kernel_instance.hpp"
 #include "clgauge/workload/workload.hpp"
@@ -23,8 +24,10 @@ class transfer : public workload {
   void confirm() override { spot_check_.confirm(); }
 
   check_report check() override {
-    if (destination_->contents_digest() != data_->contents)
+    if (destination_->contents_digest() != data_->contents) {
       compare_bits({name, word, *destination_}, data_->memory.bytes());
+      throw wrong_result("the data differs from one reading to the next, or the transfer changed its source");
+    }
     destination_->check_guard(name);
     spot_check_ = spot_check(name, clgauge::record::of(word), *destination_);
     return {size() / sizeof(float), 0};
@@ -36,8 +39,8 @@ class transfer : public workload {
   transfer(workbench& bench, std::size_t floats, std::uint64_t seed = 0) : bench_(bench) {
     const auto bytes = floats * sizeof(float);
     bench.reserve({{bytes, bytes}, 3 * bytes});
-    data_ = filled(bench, {.type = word, .fill = {{"", expression("random(0, 4294967296)")}}},
-                   {floats, floats * size_of(word.scalar)}, {}, seed);
+    data_ = input_from_fill(bench, {.type = word, .fill = {{"", expression("random(0, 4294967296)")}}},
+                            {floats, floats * size_of(word.scalar)}, {}, seed);
     work_.traces_every_command = true;
     work_.bytes = static_cast<double>(bytes);
     if (bench.device.info().unified_memory) work_.footprint = 2 * bytes;

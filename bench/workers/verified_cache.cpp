@@ -1,4 +1,4 @@
-#include "workers/findings.hpp"
+#include "workers/verified_cache.hpp"
 
 #include "clgauge/platform/process.hpp"
 #include "clgauge/results/cache_file.hpp"
@@ -12,8 +12,8 @@ constexpr std::size_t most_entries = 2000;
 
 }  // namespace
 
-findings findings::load(const device_info& device) {
-  findings found;
+verified_cache verified_cache::load(const device_info& device) {
+  verified_cache found;
   cache_file("digests", device).read([&](const json& stored) {
     if (stored.at("build") == own_build())
       found = {stored.at("passed").get<decltype(passed)>(), stored.at("digests").get<decltype(digests)>()};
@@ -21,8 +21,8 @@ findings findings::load(const device_info& device) {
   return found;
 }
 
-void findings::save(const device_info& device) const {
-  const auto& kept = passed.size() + digests.size() <= most_entries ? *this : findings{};
+void verified_cache::save(const device_info& device) const {
+  const auto& kept = passed.size() + digests.size() <= most_entries ? *this : verified_cache{};
   cache_file("digests", device).write({{"build", own_build()}, {"passed", kept.passed}, {"digests", kept.digests}});
 }
 

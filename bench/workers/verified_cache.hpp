@@ -9,9 +9,9 @@
 
 namespace clgauge::cli {
 
-struct findings {
+struct verified_cache {
   /// None unless this very executable saved them: its kernels, inputs and bounds are all part of what they vouch for.
-  static findings load(const device_info& device);
+  static verified_cache load(const device_info& device);
   void save(const device_info& device) const;
 
   memo<check_report>::entries passed;
