@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp output/*.cpp workers/*.cpp)
 
 add_library(clgauge_program STATIC ${sources})
+clgauge_compile_by_folder(clgauge_program)
 add_library(clgauge::clgauge ALIAS clgauge_program)
 set_target_properties(clgauge_program PROPERTIES EXPORT_NAME clgauge)
 target_include_directories(clgauge_program PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)

@@ -16,7 +16,9 @@ add_custom_command(
   DEPENDS ${kernels} ${script_paths} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
 
-add_library(clgauge_core STATIC ${sources} ${embedded})
+add_library(clgauge_core STATIC ${sources})
+clgauge_compile_by_folder(clgauge_core)
+target_sources(clgauge_core PRIVATE ${embedded})
 add_library(clgauge::core ALIAS clgauge_core)
 set_target_properties(clgauge_core PROPERTIES EXPORT_NAME core)
 target_compile_features(clgauge_core PUBLIC cxx_std_20)

@@ -18,6 +18,7 @@ set(environment "ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null
 foreach(kind unit device)
   file(GLOB sources CONFIGURE_DEPENDS ${kind}/*.cpp)
   add_executable(${kind}_tests ${sources})
+  clgauge_compile_by_folder(${kind}_tests)
   target_compile_options(${kind}_tests PRIVATE -O0)
   target_include_directories(${kind}_tests PRIVATE . ${PROJECT_SOURCE_DIR}/bench)
   target_link_libraries(${kind}_tests PRIVATE clgauge::clgauge fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)

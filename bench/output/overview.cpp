@@ -66,8 +66,8 @@ class noted_table {
     for (std::size_t at = 0; at < lines_.size(); ++at) {
       auto& [shown, particulars] = notes_[at];
       const auto joined = [&parts = shown] { return fmt::format("{}", fmt::join(parts, ", ")); };
-      for (auto& each : particulars) {
-        shown.push_back(std::move(each));
+      for (const auto& each : particulars) {
+        shown.push_back(each);
         const auto reserve = &each == &particulars.back() ? 0 : letters(", …");
         if (notes_start + letters(joined()) + reserve <= page_width) continue;
         shown.back() = "…";

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t most_lines = 25;
 
-std::string time_text(std::uint64_t nanoseconds, std::uint64_t count = 1) {
+std::string duration_text(std::uint64_t nanoseconds, std::uint64_t count = 1) {
   return format_nanoseconds(static_cast<double>(nanoseconds) / static_cast<double>(count));
 }
 
@@ -31,8 +31,9 @@ cells line_of(const profile& times, const profiled_device& device, const command
              std::to_string(totals.count)};
   if (!device.is_timed(own.kind)) return line;
   const double rate = device.rate_of(own.kind, totals);
-  line.insert(line.end(), {time_text(totals.time), share_text(totals.time, whole), time_text(totals.time, totals.count),
-                           launch ? time_text(totals.shortest) : (rate > 0 ? format_rate(rate, "B/s") : "")});
+  line.insert(line.end(),
+              {duration_text(totals.time), share_text(totals.time, whole), duration_text(totals.time, totals.count),
+               launch ? duration_text(totals.shortest) : (rate > 0 ? format_rate(rate, "B/s") : "")});
   return line;
 }
 
@@ -60,7 +61,7 @@ std::string device_report(const profile& times, const profiled_device& device) {
   if (!device.transfer_clock_fault.empty())
     return text + fmt::format("\nTransfers have no time, since {}.\n", printable(device.transfer_clock_fault));
   return text + fmt::format("\nThe device stood idle for {} of the {} from its first command to its last ({}).\n",
-                            time_text(device.busy.idle()), time_text(device.busy.span()),
+                            duration_text(device.busy.idle()), duration_text(device.busy.span()),
                             share_text(device.busy.idle(), device.busy.span()));
 }
 

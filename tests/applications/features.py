@@ -47,7 +47,8 @@ class Application:
         program = self.build(
             """kernel void parts(global const float* x, global float* y, global const int* bits) {
                  y[get_global_id(0)] = x[get_global_id(0)] + (bits[0] > 0); }
-               kernel void alias(global const float* x, global float* y) { y[get_global_id(0)] += x[get_global_id(0)]; }"""
+               kernel void alias(global const float* x, global float* y) {
+                 y[get_global_id(0)] += x[get_global_id(0)]; }"""
         )
         whole = self.buffer()
         program.parts(self.queue, (64,), None, whole[256:768], whole[768:], whole[512:640])

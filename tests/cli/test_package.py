@@ -69,12 +69,7 @@ def test_fetch_content_from_a_git_url():
             "find_package(clgauge REQUIRED)",
             f"""include(FetchContent)
   FetchContent_Declare(clgauge GIT_REPOSITORY {Path("origin").resolve().as_uri()} GIT_TAG main)
-  FetchContent_MakeAvailable(clgauge)
-  # Only to halve this test's time.
-  foreach(part clgauge_core clgauge_program)
-    target_precompile_headers(${{part}} PRIVATE <boost/compute/core.hpp> <fmt/format.h> <fmt/ranges.h> <filesystem>
-                              <nlohmann/json.hpp> <random> <regex> <spdlog/spdlog.h> <future>)
-  endforeach()""",
+  FetchContent_MakeAvailable(clgauge)""",
         )
     )
     assert_consumer_works()

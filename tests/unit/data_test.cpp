@@ -65,7 +65,7 @@ TEST(Npy, FortranOrderBecomesCOrderForAnyShape) {
   }
 }
 
-const std::string source = R"(
+const std::string struct_source = R"(
 // typedef struct { int wrong; } outer;
 #define VECTOR float3
 typedef struct tag { VECTOR p, q[2][N]; enum { one, two } kind; } inner, pair[2];
@@ -73,14 +73,14 @@ typedef struct __attribute__((aligned(16))) { const unsigned int count; pair bot
 )";
 
 TEST(Declarations, GiveNamesAndNesting) {
-  const auto outer = declarations_of(source, "outer").at(0);
+  const auto outer = declarations_of(struct_source, "outer").at(0);
   ASSERT_EQ(outer.fields.size(), 3);
   const auto& both = outer.fields[1];
   EXPECT_EQ(std::tuple(both.name, both.rank, both.fields.size()), std::tuple("both", 1, 3));
   EXPECT_EQ(std::tuple(both.fields[1].name, both.fields[1].rank, both.fields[1].three_lanes), std::tuple("q", 2, true));
   EXPECT_TRUE(both.fields[2].fields.empty());
   EXPECT_EQ(outer.fields[2].fields.at(0).name, "c");
-  EXPECT_EQ(declarations_of(source, "struct tag").at(0).fields, both.fields);
+  EXPECT_EQ(declarations_of(struct_source, "struct tag").at(0).fields, both.fields);
   EXPECT_THAT(error_of<input_error>([] { declarations_of("typedef a b; typedef b a;", "a"); }), HasSubstr("limit"));
 }
 
@@ -89,7 +89,7 @@ TEST(Declarations, ADamagedSourceIsReadOrGivesAnInputError) {
   int structs = 0;
   for (int attempt = 0; attempt < 1500; ++attempt)
     error_of<input_error>(
-        [&] { structs += declarations_of(damaged(source, random), "outer").at(0).fields.empty() ? 0 : 1; });
+        [&] { structs += declarations_of(damaged(struct_source, random), "outer").at(0).fields.empty() ? 0 : 1; });
   EXPECT_THAT(structs, AllOf(testing::Gt(500), testing::Lt(1500)));
 }
 

@@ -15,7 +15,7 @@ constexpr double most_borrowed_variance = 9;
 /// Where each run has just one round.
 constexpr scatter unknown_scatter{0.05 * 0.05, 12};
 /// The variance of the median of a few values over that of their mean.
-constexpr double median_inefficiency = 1.2;
+constexpr double few_median_inefficiency = 1.2;
 /// No machine repeats a run better than this.
 constexpr double least_scatter = 0.003;
 /// How far apart two searches of the same kernel may end.
@@ -63,7 +63,7 @@ estimate estimate_of(const stored_row& row, scatter neighbours) {
   const auto base = moments_of(medians_of(row.base)), changed = moments_of(medians_of(row.changed));
   const auto runs = static_cast<double>(row.base.size() + row.changed.size());
   const double count = (own.freedom + runs) / runs;
-  const double within = rounds.variance * median_inefficiency / count;
+  const double within = rounds.variance * few_median_inefficiency / count;
   const double between = runs > 2 ? std::max((base.squares + changed.squares) / (runs - 2) - within, 0.0) : 0;
   const double variance = within + between + least_scatter * least_scatter;
   // Satterthwaite's degrees of freedom.

@@ -87,7 +87,7 @@ captured_unit unit_of(const message& said, const std::vector<std::string>& paylo
   std::map<std::string, std::string> given;
   for (std::size_t at = 1; at < payloads.size(); ++at) given[said.at("headers").at(at - 1)] = payloads[at];
   header_collector collector(std::move(given), std::move(directories));
-  auto source = collector.rewritten(replaced(payloads.at(0), {"", 1}, ""), home);
+  auto source = collector.rewritten(replaced(payloads.at(0), std::string(1, '\0'), ""), home);
   if (!collector.computed) options = std::regex_replace(options, std::regex(R"((^| )-I\S+)"), "");
   return {std::move(source), trimmed(options), std::move(collector.headers)};
 }

@@ -22,19 +22,19 @@ recording::recording(const profile& times, const std::filesystem::path& folder, 
                      std::size_t data_limit)
     : times_(times), folder_(folder), filter_(std::move(filter)), data_(folder, data_limit) {}
 
-bool recording::admit(const command_class& shape, std::size_t queue) {
-  const auto& kernel = times_.kernels.at(shape.kernel);
-  if (!filter_.passes(kernel.name) || shape.global[0] == 0) return false;
-  if (subjects_.size() == most_captures || ++shapes_[shape.kernel] > most_shapes) {
+bool recording::admit(const command_class& launched, std::size_t queue) {
+  const auto& kernel = times_.kernels.at(launched.kernel);
+  if (!filter_.passes(kernel.name) || launched.global[0] == 0) return false;
+  if (subjects_.size() == most_captures || ++shapes_[launched.kernel] > most_shapes) {
     cut_short_.insert(kernel.name);
     return false;
   }
-  subjects_[shape] = {subjects_.size(), times_.queues.at(queue)};
+  subjects_[launched] = {subjects_.size(), times_.queues.at(queue)};
   return true;
 }
 
-void recording::begin(subject& own, pid_t process, const command_class& shape, const message& said) {
-  const auto& kernel = times_.kernels[shape.kernel];
+void recording::begin(subject& own, pid_t process, const command_class& launched, const message& said) {
+  const auto& kernel = times_.kernels[launched.kernel];
   if (programs_.find(kernel.program) == nullptr)
     throw std::runtime_error("its program is made from neither source nor a binary");
   auto described = said;
@@ -43,8 +43,8 @@ void recording::begin(subject& own, pid_t process, const command_class& shape, c
   }
   auto launch = json(described).get<captured_launch>();
   launch.entry = kernel.name;
-  launch.global = extents_of(shape.global);
-  launch.local = extents_of(shape.local);
+  launch.global = extents_of(launched.global);
+  launch.local = extents_of(launched.local);
   if (launch.memories.empty()) throw std::runtime_error("it gets no buffer or image");
   for (const auto& each : launch.memories) data_.require_below_limit(each.bytes);
   untyped_form(launch);
@@ -56,11 +56,11 @@ void recording::store(snapshot& into, std::string captured_memory::*when, const 
     into.launch.memories.at(at).*when = *into.files.emplace_back(data_.add(contents[at]));
 }
 
-bool recording::step(subject& own, pid_t process, const command_class& shape, const message& said,
+bool recording::step(subject& own, pid_t process, const command_class& launched, const message& said,
                      const std::vector<std::string>& payloads) {
   const auto& op = said.at("op");
   if (op == "failed") throw std::runtime_error(said.at("reason").get<std::string>());
-  if (op == "arguments") begin(own, process, shape, said);
+  if (op == "arguments") begin(own, process, launched, said);
   if (op == "before") store(own.begun.at(process), &captured_memory::before, payloads);
   if (op != "after") return true;
   store(own.begun.at(process), &captured_memory::after, payloads);
@@ -73,12 +73,12 @@ bool recording::step(subject& own, pid_t process, const command_class& shape, co
 
 message recording::answer(pid_t process, const message& said, const std::vector<std::string>& payloads) {
   if (!said.contains("kernel")) return programs_.answer(said, payloads);
-  const command_class shape{command_kind::launch, said.at("kernel"), said.at("global"), said.at("local")};
-  if (!subjects_.contains(shape) && !admit(shape, said.at("queue"))) return {{"go_on", false}, {"settled", true}};
-  auto& own = subjects_.at(shape);
+  const command_class launched{command_kind::launch, said.at("kernel"), said.at("global"), said.at("local")};
+  if (!subjects_.contains(launched) && !admit(launched, said.at("queue"))) return {{"go_on", false}, {"settled", true}};
+  auto& own = subjects_.at(launched);
   bool go_on = false;
   try {
-    go_on = !own.settled && step(own, process, shape, said, payloads);
+    go_on = !own.settled && step(own, process, launched, said, payloads);
   } catch (const std::runtime_error& error) {
     own.failure = error.what();
     own.settled = ++own.tries >= most_tries;
@@ -91,10 +91,10 @@ std::vector<capture> recording::finish() {
   data_.keep();
   // No name depends on the source, nor on how threads or processes took turns, unless all else is equal.
   std::map<std::tuple<std::string, std::string, std::array<std::uint32_t, 3>, std::size_t>, capture> sorted;
-  for (auto& [shape, own] : subjects_) {
-    const auto& kernel = times_.kernels[shape.kernel];
-    capture made{fmt::format("{}-{}", file_stem(kernel.name), fmt::join(extents_of(shape.global), "x")), own.device,
-                 shape};
+  for (auto& [launched, own] : subjects_) {
+    const auto& kernel = times_.kernels[launched.kernel];
+    capture made{fmt::format("{}-{}", file_stem(kernel.name), fmt::join(extents_of(launched.global), "x")), own.device,
+                 launched};
     if (own.taken) {
       made.launch = own.taken->launch;
     } else {
@@ -105,7 +105,7 @@ std::vector<capture> recording::finish() {
     }
     const auto* program = programs_.find(kernel.program);
     const auto options = program != nullptr && !program->units.empty() ? program->units.back().options : "";
-    sorted[{made.name, options, shape.local, own.order}] = made;
+    sorted[{made.name, options, launched.local, own.order}] = made;
   }
   std::vector<capture> captures;
   std::set<std::string> taken;

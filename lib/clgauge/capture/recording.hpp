@@ -49,10 +49,10 @@ class recording {
     std::string failure;
   };
 
-  bool admit(const command_class& shape, std::size_t queue);
-  void begin(subject& own, pid_t process, const command_class& shape, const message& said);
+  bool admit(const command_class& launched, std::size_t queue);
+  void begin(subject& own, pid_t process, const command_class& launched, const message& said);
   void store(snapshot& into, std::string captured_memory::*when, const std::vector<std::string>& contents);
-  bool step(subject& own, pid_t process, const command_class& shape, const message& said,
+  bool step(subject& own, pid_t process, const command_class& launched, const message& said,
             const std::vector<std::string>& payloads);
 
   const profile& times_;

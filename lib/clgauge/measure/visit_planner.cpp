@@ -10,7 +10,7 @@ namespace clgauge {
 namespace {
 
 /// A round's figure is good enough at this standard error, once it has so many visits that they cannot agree by luck.
-constexpr double precision = 0.004;
+constexpr double enough_precision = 0.004;
 constexpr std::size_t fewest_visits = 4;
 constexpr std::size_t most_visits = 48;
 /// A row that has been steady so far may still jump, and one that jumps must not take all the time.
@@ -44,14 +44,14 @@ std::optional<double> visit_planner::priority(const history& row) {
   const double freedom = row.freedom + visits - 1;
   const double scatter =
       freedom > 0 ? std::sqrt((row.squares + moments_of(row.this_round).squares) / freedom) : most_scatter;
-  if (row.this_round.size() >= fewest_visits && scatter / std::sqrt(visits) <= precision) return std::nullopt;
+  if (row.this_round.size() >= fewest_visits && scatter / std::sqrt(visits) <= enough_precision) return std::nullopt;
   return std::clamp(scatter, least_scatter, most_scatter) / std::sqrt(row.cost.count()) / visits;
 }
 
-std::vector<std::size_t> visit_planner::next_pass(seconds allowance, seconds longest) const {
+std::vector<std::size_t> visit_planner::next_pass(seconds allowance, seconds longest_pass) const {
   std::multimap<double, std::size_t, std::greater<>> waiting;
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    if (const auto need = priority(rows_[row]); need && rows_[row].cost <= longest) waiting.emplace(*need, row);
+    if (const auto need = priority(rows_[row]); need && rows_[row].cost <= longest_pass) waiting.emplace(*need, row);
   }
   std::vector<std::size_t> pass;
   for (const auto& [need, row] : waiting) {

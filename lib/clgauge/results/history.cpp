@@ -58,25 +58,25 @@ class stored_readings {
   std::map<std::string, std::vector<reading>> readings_;  ///< by file
 };
 
-struct row_series {
+struct row_readings {
   std::string name;
   std::vector<std::pair<const run_result*, const reading*>> points;
 };
 
 /// Each timing method has a series of its own, so that the step from one to the next is no change.
-std::vector<row_series> series_of(const device_series& device, const stored_readings& stored) {
-  std::map<std::pair<std::string_view, int>, row_series> rows;
+std::vector<row_readings> series_of(const device_series& device, const stored_readings& stored) {
+  std::map<std::pair<std::string_view, int>, row_readings> rows;
   for (const auto* run : device.runs) {
     for (const auto& row : stored.of(*run)) rows[{*row.name, run->method}].points.emplace_back(run, &row);
   }
-  std::vector<row_series> all;
+  std::vector<row_readings> all;
   all.reserve(rows.size());
   for (auto& [key, series] : rows) all.push_back({std::string(key.first), std::move(series.points)});
   return all;
 }
 
 /// A change is placed to within a run or two, so its cause is looked for that far on either side.
-std::vector<std::string> causes(const row_series& series, std::size_t index) {
+std::vector<std::string> causes(const row_readings& series, std::size_t index) {
   const auto& points = series.points;
   auto found =
       differences_of(points[index - shortest_level].first->device, points[index + shortest_level - 1].first->device);
@@ -87,7 +87,7 @@ std::vector<std::string> causes(const row_series& series, std::size_t index) {
   return found;
 }
 
-std::vector<row_change> changes_of(const std::string& device, const row_series& series, double threshold) {
+std::vector<row_change> changes_of(const std::string& device, const row_readings& series, double threshold) {
   const auto& points = series.points;
   const bool mixed = std::ranges::any_of(
       points, [&](const auto& each) { return each.second->event_timed != points[0].second->event_timed; });
@@ -120,7 +120,7 @@ history find_changes(std::span<const std::filesystem::path> files, const std::st
   bool any_row = false;
   for (const auto& device : by_device(stored.runs)) {
     auto rows = series_of(device, stored);
-    wanted.apply(rows, &row_series::name);
+    wanted.apply(rows, &row_readings::name);
     any_row = any_row || !rows.empty();
     std::vector<std::vector<row_change>> found(rows.size());
     parallel_for(rows.size(), 1, [&](std::size_t at, std::size_t) {

@@ -13,7 +13,7 @@
 namespace clgauge {
 namespace {
 
-constexpr std::size_t max_depth = 32;
+constexpr std::size_t max_struct_depth = 32;
 constexpr std::size_t max_fields = 10'000;
 constexpr std::size_t max_meanings = 8;
 
@@ -150,8 +150,8 @@ class declarations {
 
  private:
   declared_type resolve(const declarator& named, std::size_t depth) {
-    if (depth > max_depth || ++fields_ > max_fields)
-      throw input_error(fmt::format("it is over the limit of {} levels or of {} fields", max_depth, max_fields));
+    if (depth > max_struct_depth || ++fields_ > max_fields)
+      throw input_error(fmt::format("it is over the limit of {} levels or of {} fields", max_struct_depth, max_fields));
     if (!named.fillable) throw input_error(fmt::format("its field '{}' is a pointer or a bit field", named.name));
     declared_type type;
     if (const auto found = known_.find(named.type); named.body.empty() && found != known_.end()) {

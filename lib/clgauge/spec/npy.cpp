@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t max_item_bytes = 16 * mebi;
-constexpr int max_depth = 32;
+constexpr int max_header_depth = 32;
 
 /// A Python literal: a word or a string, or the items between brackets. A dictionary's are its keys and values in turn.
 struct literal {
@@ -26,7 +26,7 @@ struct literal {
 literal parse_literal(std::string_view& rest, int depth) {
   const auto skip = [&] { rest.remove_prefix(std::min(rest.find_first_not_of(" \n,:"), rest.size())); };
   skip();
-  if (rest.empty() || depth > max_depth) throw input_error("its header is unreadable");
+  if (rest.empty() || depth > max_header_depth) throw input_error("its header is unreadable");
   literal parsed;
   if (std::string_view("([{").find(rest[0]) != std::string_view::npos) {
     parsed.is_list = true;
