@@ -78,7 +78,11 @@ void ignore_failed_writes() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-std::string own_executable() { return fmt::format("/proc/{}/exe", getpid()); }
+std::string own_executable() {
+  // Under an emulator, this process's exe is the emulator to every other process.
+  static const int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  return fmt::format("/proc/{}/fd/{}", getpid(), file);
+}
 
 const std::string& own_build() {
   static const auto build = fingerprint(read_file(own_executable(), 4 * gibi));

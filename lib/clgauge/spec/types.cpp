@@ -167,9 +167,10 @@ void store(std::span<const double> from, scalar_type type, std::byte* to) {
 }
 
 double converted(double value, scalar_type type) {
-  std::array<std::byte, sizeof value> bytes{};
-  store({&value, 1}, type, bytes.data());
-  return load({type, bytes}, 0);
+  return with_type(type, [&]<typename T>(T) {
+    const auto stored = convert<T>(value);
+    return load({type, std::as_bytes(std::span(&stored, 1))}, 0);
+  });
 }
 
 std::string format_element(array_view from, std::size_t index) {
