@@ -11,8 +11,8 @@ add_library(made_up_nvml MODULE sensors/nvml.cpp)
 target_compile_features(made_up_nvml PRIVATE cxx_std_20)
 set_target_properties(made_up_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY sensors)
 
-# The drivers leak, and Oclgrind is loaded before the sanitizer's runtime.
-set(environment "ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1"
+# The drivers leak, some tests' kernels crash, and Oclgrind is loaded before the sanitizer's runtime.
+set(environment "ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1:handle_segv=0"
                 "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0")
 
 foreach(kind unit device)

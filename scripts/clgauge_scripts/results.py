@@ -162,7 +162,8 @@ def _energy(entry: dict[str, Any], name: str) -> Energy:
 
 
 def _variant(macros: dict[str, Any]) -> str:
-    return " ".join(f"{key}={value}" for key, value in macros.items())
+    texts = ("x".join(map(str, value)) if isinstance(value, list) else value for value in macros.values())
+    return " ".join(f"{key}={text}" for key, text in zip(macros, texts))
 
 
 def _measured(entry: dict[str, Any], method: int) -> Row:

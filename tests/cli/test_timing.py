@@ -47,8 +47,8 @@ def test_quick_rows_with_a_wide_interval_get_more_rounds_by_default():
 
 
 def quadratic_kernel():
-    """Each work-item takes 16 steps for every element, so that the sizes run out early."""
-    body = "float v = 0; for (size_t s = 0; s < 16 * get_global_size(0); ++s) v = v * x[0]; y[i] = 2 * x[i] + v;"
+    """Each work-item takes 64 steps for every element, so that the sizes run out early."""
+    body = "float v = 0; for (size_t s = 0; s < 64 * get_global_size(0); ++s) v = v * x[0]; y[i] = 2 * x[i] + v;"
     file = Path(kernel_file(body, more="local = 64"))
     file.write_text(file.read_text().replace("sizes = [64]", ""))
     # The compiler gives no sign of life, so it gets its turn under the usual timeout.
@@ -57,10 +57,10 @@ def quadratic_kernel():
 
 
 def test_a_quadratic_kernel_gets_the_sizes_that_can_finish():
-    result = measure("--kernel", quadratic_kernel(), "--timeout", 5)
+    result = measure("--kernel", quadratic_kernel(), "--timeout", 2)
     sizes = [int(name.split("/")[-1]) for name in [*result.rows, *result.unmeasured]]
     assert len(result.rows) >= 2 and sizes == sorted(sizes)
-    assert set(result.statuses.values()) == {"unsupported"} and "would outlast the 5 s" in result.table
+    assert set(result.statuses.values()) == {"unsupported"} and "would outlast the 2 s" in result.table
 
 
 def test_check_and_ab_leave_out_the_same_sizes():

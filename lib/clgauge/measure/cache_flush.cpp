@@ -28,8 +28,18 @@ cl_uint cache_flush::last_word() const {
 }
 
 void cache_flush::run() {
-  bench_.device.queue().enqueue_1d_range_kernel(kernel_, 0, lines_->size() / sizeof(cl_uint4), 0);
-  if (last_word() != ++count_) throw wrong_result("the kernel that flushes the cache did not run");
+  // A CPU's last cache keeps lines that were used again in preference to those that only stream through it. So there,
+  // each part of the buffer is used again while it is still cached.
+  const bool cpu = bench_.device.info().is_cpu();
+  const auto items = lines_->size() / sizeof(cl_uint4);
+  const auto part = cpu ? std::max<std::size_t>(items / 16, 1) : items;
+  const cl_uint passes = cpu ? 3 : 1;
+  for (std::size_t first = 0; first < items; first += part) {
+    for (cl_uint pass = 0; pass < passes; ++pass)
+      bench_.device.queue().enqueue_1d_range_kernel(kernel_, first, std::min(part, items - first), 0);
+  }
+  count_ += passes;
+  if (last_word() != count_) throw wrong_result("the kernel that flushes the cache did not run");
 }
 
 }  // namespace clgauge

@@ -80,7 +80,8 @@ def _commands_bar(commands: Commands, total: float, track: float) -> Bar:
     if not commands.time:
         return Bar(commands.title, "not timed", [], remark=calls)
     whole = Stretch(0, commands.time / track, COLOURS[0 if commands.is_kernel else 1])
-    remark = f"{calls}, of {format_time(commands.shortest)} to {format_time(commands.longest)} each"
+    each = f", of {format_time(commands.shortest)} to {format_time(commands.longest)} each"
+    remark = calls + each * (commands.calls > 1)
     return Bar(commands.title, f"{format_time(commands.time)}, {commands.time / total:.0%}", [whole], remark=remark)
 
 
