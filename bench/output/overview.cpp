@@ -183,7 +183,10 @@ class overview_writer {
     used_.emplace("±");
     auto warnings = warnings_of(rows, notes_);
     const auto cached = std::find_if(rows.rbegin(), rows.rend(), std::mem_fn(&measurement::fits_cache));
-    if (cached != rows.rend()) warnings.push_back("fits cache to " + format_size(row_name::of((*cached)->name).size));
+    if (cached != rows.rend()) {
+      warnings.push_back(notes_.mark(fmt::format("up to {} the data fits the cache, so the rate is not the memory's",
+                                                 format_size(row_name::of((*cached)->name).size))));
+    }
     table.add(line(own.title, first, uncertainty_text(largest)), warnings, particulars_of(largest, own_kernels_));
     if (times_first && has_rate) table.add(line("", unit_of_rates(largest), ""), {}, {});
   }

@@ -38,7 +38,8 @@ def test_a_default_run_measures_every_row():
     assert len(lines) <= 90 and max(map(len, lines)) <= 120
     rates = re.search(r"^kernel/mul/tuned +GB/s(.*)", result.table, re.M)[1].split()
     largest = result.rows["kernel/mul/tuned/16777216"]["bytes_per_second"]
-    assert float(rates[7].lstrip("~")) == pytest.approx(largest / 1e9, rel=0.01) and "cache" in rates
+    assert float(rates[7].lstrip("~")) == pytest.approx(largest / 1e9, rel=0.01)
+    assert "the data fits the cache" in result.table
     for power in range(10, 25, 2):
         row = result.rows[f"kernel/mul/tuned/{2**power}"]
         assert row["bytes_per_second"] == pytest.approx(12 * 2**power / row["real_time"] * 1e9)
