@@ -104,6 +104,5 @@ def readable_ratio(row: Optional[Row], base: Optional[Row], metric: str = "rate"
     speedup = speedup_of(row, base, metric)
     if not (speedup and row and base):
         return "-"
-    return (
-        "†" if row.clock_fault or (not row.same_clock(base) and metric not in ["host_time", *ENERGY_METRICS]) else ""
-    ) + format_speedup(speedup)
+    by_hosts = row.clock_fault or (not row.same_clock(base) and metric not in ["host_time", *ENERGY_METRICS])
+    return ("†" if by_hosts else "") + format_speedup(speedup)

@@ -33,8 +33,8 @@ def new_parser(command: str, job: Optional[str], examples: list[str]) -> argpars
     return parser
 
 
-def selection_of(options: argparse.Namespace) -> Selection:
-    return select(options.files, options.filter, options.baseline, options.each)
+def selection_of(options: argparse.Namespace, exact_titles: bool = False) -> Selection:
+    return select(options.files, options.filter, options.baseline, options.each, exact_titles)
 
 
 def write_output(text: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple, Optional
 
 from .columns import Column, arrange
-from .device_names import hardware, runtime
+from .device_names import hardware, runtime, short_name
 from .errors import InputError
 from .inputs import Inputs, files_of, load
 from .names import in_order
@@ -42,7 +42,8 @@ def _row_filter(pattern: str) -> Callable[[str], bool]:
 
 
 def _known_as(column: Column) -> str:
-    return "\n".join((column.title, column.model.name, column.model.platform, runtime(column.model)))
+    model = column.model
+    return "\n".join((column.title, model.name, short_name(model), model.platform, runtime(model)))
 
 
 def _baseline(columns: list[Column], wanted: str, apart: list[Run]) -> Column:
@@ -64,7 +65,7 @@ def _baseline(columns: list[Column], wanted: str, apart: list[Run]) -> Column:
     return found[0]
 
 
-def select(files: list[Path], pattern: str, baseline: Optional[str], each: bool) -> Selection:
+def select(files: list[Path], pattern: str, baseline: Optional[str], each: bool, exact: bool) -> Selection:
     wanted = _row_filter(pattern)
     base_files = files_of(Path(baseline)) if baseline and baseline not in TYPES and Path(baseline).exists() else []
     inputs = load([*files, *base_files])
@@ -73,7 +74,7 @@ def select(files: list[Path], pattern: str, baseline: Optional[str], each: bool)
         apart = [run for run in inputs.runs if run.path.resolve() in resolved]
     else:
         apart = [run for run in inputs.runs if baseline and baseline not in TYPES and run.label == baseline]
-    columns = arrange(inputs.runs, each, apart)
+    columns = arrange(inputs.runs, each, apart, exact)
     base = _baseline(columns, baseline, apart) if baseline else None
     columns.sort(key=lambda column: column is not base)
     names = in_order(filter(wanted, {name for run in inputs.runs for name in run.rows}))

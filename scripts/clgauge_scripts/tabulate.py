@@ -97,7 +97,7 @@ def _for_people(selection: Selection, names: list[str], options: argparse.Namesp
 
 
 def render(options: argparse.Namespace) -> str:
-    selection = command.selection_of(options)
+    selection = command.selection_of(options, exact_titles=options.format not in LAYOUTS)
     if not selection.columns:
         raise InputError("none of the files is a result file; `clgauge report` shows verdicts, histories and profiles")
     if options.offload and options.metric != "rate":

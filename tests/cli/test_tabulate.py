@@ -87,8 +87,12 @@ def test_a_bad_file_is_named(files, change, cause):
 
 def test_the_reference_results_open_whole():
     lines = list(csv.reader(io.StringIO(clgauge("tabulate", REFERENCE, "--format", "csv").stdout)))
-    assert len(lines[0]) == 2 + len(list(REFERENCE.glob("*.json"))) > 3 and len(lines) > 200
-    assert not {"", "wrong", "failed", "crashed", "timed_out"} & {cell for line in lines for cell in line}
+    files = sorted(REFERENCE.glob("*.json"))
+    assert len(lines[0]) == 2 + len(files) > 3 and len(lines) > 200
+    for at, file in enumerate(files, 2):
+        result = Result(file.read_text())
+        assert {line[0] for line in lines[1:] if line[at]} == {*result.rows, *result.unmeasured}
+        assert set(result.statuses.values()) <= {"unsupported"}
 
 
 def lines_of(*arguments, **options):
@@ -244,6 +248,7 @@ def test_a_runtime_as_the_baseline_and_timers_that_differ_by_design():
     files, name = [REFERENCE / "pocl-3.1.json", REFERENCE / "h200.json"], "transfer/write/pageable/1024"
     cpu, card = (Result(file.read_text()).rows[name] for file in files)
     ratio = lines_of(*files, "--baseline", "pocl", "-f", name + "$")[1][-1]
+    assert "pthread-" in clgauge("tabulate", *files, "--baseline", "PoCL 3.1", "--offload", "--format", "csv").stdout
     assert cpu["timer"] != card["timer"] and ratio == f"†{cpu['host_time'] / card['host_time']:.2f}×"
 
 
