@@ -48,10 +48,10 @@ std::optional<double> visit_planner::priority(const history& row) {
   return std::clamp(scatter, least_scatter, most_scatter) / std::sqrt(row.cost.count()) / visits;
 }
 
-std::vector<std::size_t> visit_planner::next_pass(seconds allowance, seconds longest_pass) const {
+std::vector<std::size_t> visit_planner::next_pass(seconds allowance, seconds pass_limit) const {
   std::multimap<double, std::size_t, std::greater<>> waiting;
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    if (const auto need = priority(rows_[row]); need && rows_[row].cost <= longest_pass) waiting.emplace(*need, row);
+    if (const auto need = priority(rows_[row]); need && rows_[row].cost <= pass_limit) waiting.emplace(*need, row);
   }
   std::vector<std::size_t> pass;
   for (const auto& [need, row] : waiting) {

@@ -22,9 +22,9 @@ class visit_planner {
   void retire(std::size_t row) { rows_.at(row).open = false; }
 
   /// Rows whose visits fit into `allowance` together, each at most once, so that its visits lie apart. It stops at the
-  /// first row that does not fit, which saves up for that one; a row that costs more than `longest_pass` is passed
+  /// first row that does not fit, which saves up for that one; a row that costs more than `pass_limit` is passed
   /// over.
-  [[nodiscard]] std::vector<std::size_t> next_pass(seconds allowance, seconds longest_pass) const;
+  [[nodiscard]] std::vector<std::size_t> next_pass(seconds allowance, seconds pass_limit) const;
 
  private:
   struct history {
