@@ -109,7 +109,9 @@ def test_ab_of_two_drivers_names_them_and_never_mixes_their_clocks():
     row = f"{PROGRAM} --filter add/plain --sizes 1K"
     broken = with_fault("zero_durations")
     other = f"env OCL_ICD_VENDORS={VENDORS}/rusticl.icd RUSTICL_ENABLE=llvmpipe {broken} {row}"
-    text = clgauge("ab", "--base", row, "--new", other, "--budget", 1, "--threshold", 1e6).stdout
+    # So few pairs may leave the gate undecided.
+    text = clgauge("ab", "--base", row, "--new", other, "--budget", 1, "--threshold", 1e6, code=None).stdout
+    assert "Failed" not in text
     assert "Portable Computing Language -> rusticl" in text and "the timers differ" in text
 
 
