@@ -17,6 +17,13 @@ def ab(base, new, *arguments, **options):
     return gate("ab", "--base", f"{PROGRAM} {base}", "--new", f"{PROGRAM} {new}", *arguments, **options)
 
 
+def short_gate(base, new, *limits):
+    """Its rows, none of which fails. So few pairs may leave the gate undecided."""
+    rows = gate("ab", "--base", base, "--new", new, "--threshold", 1e6, *limits, code=None).values()
+    assert all("ratio" in row and not row["fails"] for row in rows) and "incomplete" not in summary()
+    return rows
+
+
 def with_fault(name, kernel=""):
     """The words that go before one side's command."""
     return " ".join(f"{variable}={value}" for variable, value in fault(name, kernel).items())
@@ -44,7 +51,7 @@ def test_ab_stops_when_a_row_is_decided_and_says_what_an_open_one_needs():
 def test_ab_starts_a_command_once_for_each_pair():
     side = f"{PROGRAM} --filter dispatch/roundtrip"
     counted = f"echo >> starts; {side}"
-    (row,) = gate("ab", "--base", side, "--new", counted, "--budget", 0.1, "--threshold", 1e6).values()
+    (row,) = short_gate(side, counted, "--budget", 0.1)
     assert len(Path("starts").read_text()) == row["processes"] == 3
 
 
@@ -86,7 +93,7 @@ def test_ab_gives_up_on_a_side_that_keeps_dying():
 def test_ab_goes_by_the_hosts_clock_when_its_audit_crashes():
     side = f"{PROGRAM} --filter add/plain --sizes 1K"
     broken = with_fault("launch_crashes", "spin")
-    (row,) = gate("ab", "--base", side, "--new", f"{broken} {side}", "--budget", 1, "--threshold", 1e6).values()
+    (row,) = short_gate(side, f"{broken} {side}", "--budget", 1)
     assert times_fired() == 1 and row["processes"] >= 3 and "the timers differ" in row["note"]
 
 
@@ -95,8 +102,7 @@ def test_a_slow_side_shows_life_as_often_as_abs_own_timeout_needs():
     # This fills the driver's cache: a compiler gives no sign of life.
     clgauge(*rows.split(), "--rounds", 1)
     slow = f"{with_fault('slow_launches', 'mul')} {PROGRAM} {rows}"
-    limits = ["--timeout", 2, "--budget", 0.1, "--threshold", 1e6]
-    (row,) = gate("ab", "--base", slow, "--new", f"{PROGRAM} {rows}", *limits).values()
+    (row,) = short_gate(slow, f"{PROGRAM} {rows}", "--timeout", 2, "--budget", 0.1)
     assert times_fired() > 0 and row["processes"] == 3
 
 
