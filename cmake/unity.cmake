@@ -1,5 +1,5 @@
 # Compiles a target's sources one folder at a time. Most of a file's time goes into the headers of Boost.Compute and the
-# standard library, so this makes the build, and clang-tidy, several times as fast. In return, a name in an anonymous
+# standard library, so this halves the build, and does more for clang-tidy. In return, a name in an anonymous
 # namespace must be unique within its folder.
 function(clgauge_compile_by_folder target)
   get_target_property(sources ${target} SOURCES)

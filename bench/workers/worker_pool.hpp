@@ -1,4 +1,4 @@
-// One device's workers, of which each takes over from the last: the device's traits, and its verified_cache.
+// One device's workers, of which each takes over from the last: the device's traits, and what was verified.
 #pragma once
 
 #include <functional>

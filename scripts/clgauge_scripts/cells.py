@@ -7,6 +7,7 @@ from .results import UNCHECKED, Figure, Row, one_clock
 
 ENERGY_METRICS = ["watts", "joules", "per_joule", "sustained"]
 METRICS = ["rate", "time", "host_time", "bytes", "flops", *ENERGY_METRICS]
+TIMER_METRICS = ["rate", "time", "bytes", "flops"]  # those that go by a row's own timer
 MARKS = {
     "~": "unstable: its interval stayed wide",
     "†": "timed by the host, because the device's clock failed its audit",
@@ -104,5 +105,5 @@ def readable_ratio(row: Optional[Row], base: Optional[Row], metric: str = "rate"
     speedup = speedup_of(row, base, metric)
     if not (speedup and row and base):
         return "-"
-    by_hosts = row.clock_fault or (not row.same_clock(base) and metric not in ["host_time", *ENERGY_METRICS])
+    by_hosts = row.clock_fault or (not row.same_clock(base) and metric in TIMER_METRICS)
     return ("†" if by_hosts else "") + format_speedup(speedup)

@@ -73,6 +73,10 @@ def format_change(ratio: float) -> str:
     return f"{ratio - 1:+.1%}" if ratio < 10 else format_speedup(ratio)
 
 
+def format_moment(date: str) -> str:
+    return date[:16].replace("T", " ")
+
+
 def shortened(text: str, most: int) -> str:
     """Names often differ only at their end, so it is the middle that goes."""
     tail = most // 3

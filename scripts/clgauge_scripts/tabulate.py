@@ -4,7 +4,17 @@ import argparse
 from typing import Optional
 
 from . import command, offload
-from .cells import ENERGY_METRICS, METRICS, legend, readable, readable_ratio, speedup_of, unit_of, value_of
+from .cells import (
+    ENERGY_METRICS,
+    METRICS,
+    TIMER_METRICS,
+    legend,
+    readable,
+    readable_ratio,
+    speedup_of,
+    unit_of,
+    value_of,
+)
 from .columns import Column, arrange, row_counts
 from .errors import InputError
 from .formats import Table, as_csv, as_markdown, as_text
@@ -66,7 +76,7 @@ def _offload_table(selection: Selection, numeric: bool) -> Table:
 def _notes(selection: Selection, names: list[str], metric: str) -> str:
     notes = legend(
         ([column.rows.get(name) for column in selection.columns] for name in names),
-        with_ratios=selection.baseline is not None and metric not in ["host_time", *ENERGY_METRICS],
+        with_ratios=selection.baseline is not None and metric in TIMER_METRICS,
     )
     if selection.baseline:
         notes.append(

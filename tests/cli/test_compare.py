@@ -138,7 +138,7 @@ def test_a_change_of_method_alone_makes_no_verdict_and_no_ratio():
     assert "timing method: 1 -> 2" in clgauge("compare", old, new).stdout
     assert gate("compare", "old", retimed("slow.json", "k", 2, 9, factor=3), code=1)["k"]["verdict"] == "slower"
     table = clgauge("tabulate", "old", new, "--baseline", old).stdout
-    assert "†0.83" in table and "timing method 2" in table and "timing methods" in table and "Outlier" not in table
+    assert "†0.83" in table and "timing method 2" in table and "or timing methods" in table and "Outlier" not in table
 
     # Once the baseline has a run of the new method, that alone counts.
     retimed("old/later.json", "k", 2, 8)
@@ -314,7 +314,7 @@ def test_a_first_run_has_no_baseline():
 def test_the_reference_results_are_no_baseline():
     shutil.copytree(H200.parent, "results/reference")
     assert "has no .json file" in clgauge("compare", "results", H200, code=2).stderr
-    assert len(gate("compare", Path(shutil.copy(H200, "results")).parent, H200)) > 200
+    assert len(gate("compare", Path(shutil.copy(H200, "results")).parent, H200)) == 202
 
 
 @pytest.mark.parametrize("difference", ["platform", "driver"])

@@ -14,7 +14,8 @@ def test_rusticl_is_measured_by_the_hosts_clock():
         OCL_ICD_VENDORS=VENDORS / "rusticl.icd",
         RUSTICL_ENABLE="llvmpipe",
     )
-    assert all("/svm/" in name and status == "unsupported" for name, status in result.statuses.items())
+    needing_svm = "transfer/write", "transfer/read", "pipeline/mul"
+    assert result.statuses == {f"{start}/svm/10007": "unsupported" for start in needing_svm}
     row = result.rows["kernel/mul/tuned/10007"]
     if result.context["device"]["driver"].startswith("22."):
         assert row["timer"] == "host" and "events last 1.00 ns" in row["timer_reason"]

@@ -32,14 +32,20 @@ def test_the_reference_results(report, width, across):
     assert page.each("section", "e.id") == sections
     assert all(page.each(f"#{name} > .how") for name in sections[:-1])
     assert len(page.each("#ceilings thead th")) == len(page.each("#roofline .plot")) == len(list(REFERENCE.iterdir()))
-    assert len(page.each("#kernels .plot")) == 7 and len(page.each("#transfers .plot")) >= 8
+    assert len(page.each("#kernels .plot")) == 7 and len(page.each("#transfers .plot")) == 10
     assert len(set(page.each("#kernels .plot", "e.offsetLeft"))) == across
     assert all(page.each("#kernels .plot, #transfers .plot", "e.querySelectorAll('[style*=fill-opacity]').length"))
     assert re.match(r"upload [\d.]+ ms, kernel", page.shown("#pipelines .remark")[0]) and page.each(
         "#latency .interval"
     )
     assert {"overlapped", "write_read"} < set(page.each("#pipelines dt")) and "pinned" in page.each("#transfers dt")
-    assert len(page.each("#kernels tbody tr")) == 7 and len(page.each("#kernels .variant")) >= 7
+    assert len(page.each("#kernels tbody tr")) == 7 and len(page.each("#kernels .variant")) == 7 * 5
+    answers = page.shown("#offload .match tbody tr", "[...e.cells].map(cell => cell.textContent)")
+    # A default run has pipelines only for mul.
+    assert {tuple("not measured" in cell for cell in line[1:]) for line in answers if line[0] == "mul"} == {
+        (False,) * 3
+    }
+    assert not any("not measured" in cell for line in answers for cell in line[1:3])
     assert all(page.each(".plot [data-readings]", "JSON.parse(e.dataset.readings).length"))
     assert not [title for title in page.each(".match figcaption") if title.count("AMD EPYC") > 1]
     assert "The timers differ" in page.each("#transfers .plot small")[0]

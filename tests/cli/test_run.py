@@ -174,14 +174,14 @@ def test_compare_py_reads_the_files_and_gets_its_u_test():
 @pytest.mark.parametrize("only_aggregates", [False, True])
 def test_repetitions_in_another_unit_are_read_back_whole(only_aggregates):
     flags = ["--benchmark_time_unit=us", f"--benchmark_report_aggregates_only={str(only_aggregates).lower()}"]
-    table = clgauge(*ONE_ROW, "--benchmark_repetitions=3", *flags, "--out", "r.json").stdout
+    table = clgauge(*ONE_ROW, "--benchmark_repetitions=3", *flags, "--details", "--out", "r.json").stdout
     document = json.loads(Path("r.json").read_text())
     SCHEMA.validate(document)
     *repetitions, mean, median, deviation, _ = document["benchmarks"]
     assert [each["real_time"] for each in repetitions] == ([] if only_aggregates else median["rounds"])
     assert mean["real_time"] == pytest.approx(statistics.mean(median["rounds"]))
     assert deviation["real_time"] == pytest.approx(statistics.stdev(median["rounds"]))
-    assert median["time_unit"] == "us" and re.search(r"1024 +[<~]?[\d.]+ us ", table)
+    assert median["time_unit"] == "us" and re.search(r"1024 +[\d.]+ us +[\d.]+ us", table)
     nanoseconds = median["work"]["bytes"] / median["bytes_per_second"] * 1e9
     assert median["real_time"] * 1000 == pytest.approx(nanoseconds)
     (line,) = csv.DictReader(clgauge("tabulate", "r.json", "--format", "tidy").stdout.splitlines())

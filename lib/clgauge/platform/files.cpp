@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 
 /// The open file that a name such as /dev/stdout stands for. Opened anew, it would lose its place.
 std::optional<int> descriptor_named(const fs::path& path) {
-  const std::regex form(R"(/dev/(?:(stdout)|stderr)|/(?:dev|proc/self)/fd/(\d{1,6}))");
+  static const std::regex form(R"(/dev/(?:(stdout)|stderr)|/(?:dev|proc/self)/fd/(\d{1,6}))");
   std::cmatch parts;
   if (!std::regex_match(path.c_str(), parts, form)) return std::nullopt;
   return parts[2].matched ? std::stoi(parts.str(2)) : (parts[1].matched ? STDOUT_FILENO : STDERR_FILENO);

@@ -14,7 +14,7 @@ namespace clgauge {
 
 /// What a worker asks of the pool of compilers.
 struct compile_request {
-  /// `await` returns once `awaited` is compiled, `pause` once no compiler runs, and `rest` once none has work left.
+  /// `await` returns once `awaited` is compiled, `pause` once no compiler runs, and `cancel` once none has work.
   enum class action { await, pause, resume, cancel };
 
   action wanted = action::await;

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ..formats import format_change, format_time, shortened
+from ..formats import format_change, format_moment, format_time, shortened
 from ..gates import Change, device_series
 from ..names import telling
 from ..results import Run, comparable
@@ -12,7 +12,7 @@ from .section import MOST_PLOTS, Section, figure_of, left_out, point_at
 
 
 def _moment(date: str, label: str) -> str:
-    return f"{date[:16].replace('T', ' ')} {label}".strip()
+    return f"{format_moment(date)} {label}".strip()
 
 
 def _levels(changes: list[Change], starts: list[int], count: int) -> list[Series]:

@@ -39,6 +39,6 @@ def _against(base: Device, devices: list[Device], selection: Selection) -> Again
 
 
 def offload_answers(devices: list[Device], selection: Selection) -> list[Against]:
-    """None if no two devices have a kernel in common."""
+    """Empty if no two devices have a kernel in common."""
     found = [_against(device, devices, selection) for device in devices]
     return found if any(each.shown for each in found) else []
