@@ -4,6 +4,7 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
+#include "clgauge/spec/kernel_file.hpp"
 #include "commands/commands.hpp"
 #include "output/columns.hpp"
 #include "output/table.hpp"
@@ -21,6 +22,16 @@ std::vector<row> smallest_of_each_family(std::vector<row> rows) {
   return rows;
 }
 
+/// Oclgrind keeps no record of which pixels were written, and takes what a kernel reads from them for unwritten.
+bool has_an_image(const row& subject) {
+  return subject.kernel && std::ranges::any_of(subject.kernel->arguments,
+                                               [](const argument& each) { return each.kind == argument_kind::image; });
+}
+
+void note_untracked(const std::string& row) {
+  spdlog::info("the simulator cannot track uninitialised memory in {}", printable(row));
+}
+
 /// Fails the rows, among those that passed, whose kernels use memory that nothing has written.
 void look_for_uninitialised(const sanitizer& oclgrind, const launcher& plain, const supervisor_job& first,
                             supervision& outcome) {
@@ -30,22 +41,30 @@ void look_for_uninitialised(const sanitizer& oclgrind, const launcher& plain, co
   for (std::size_t at = 0; at < first.rows.size(); ++at) {
     // It takes memory that the host shares with a pipeline for unwritten.
     if (outcome.rows[at].unmeasured || !first.rows[at].family.starts_with("kernel/")) continue;
+    if (has_an_image(first.rows[at])) {
+      note_untracked(first.rows[at].name());
+      continue;
+    }
     rows.push_back(first.rows[at]);
     histories.push_back(&outcome.rows[at]);
   }
-  if (rows.empty()) return;
+  if (outcome.interrupted) {
+    for (std::size_t at = 0; at < rows.size(); ++at)
+      histories[at]->unmeasured = {rows[at].name(), status::interrupted, "the run was stopped before its second pass"};
+  }
+  if (rows.empty() || outcome.interrupted) return;
   supervisor_job job{how, first.device, first.catalog, rows, 1, {.stage = row_request::step::check}};
   job.review = [&](const scheduled_row& subject, row_outcome& seen) {
     return oclgrind.review(subject.name, sanitizer::pass::uninitialised, seen);
   };
   const auto second = supervise(job, nullptr);
   outcome.interrupted = second.interrupted;
-  for (std::size_t at = 0; at < rows.size() && !second.interrupted; ++at) {
+  for (std::size_t at = 0; at < rows.size(); ++at) {
     const auto& failure = second.rows[at].unmeasured;
-    if (failure && failure->outcome == status::wrong) {
+    if (failure && (failure->outcome == status::wrong || failure->outcome == status::interrupted)) {
       histories[at]->unmeasured = failure;
     } else if (failure) {
-      spdlog::info("the simulator cannot track uninitialised memory in {}", printable(failure->name));
+      note_untracked(failure->name);
     }
   }
 }
@@ -96,8 +115,7 @@ exit_code check_command(const options& given) {
       return overruled;
     };
     auto outcome = supervise(job, std::move(found.finder));
-    if (oclgrind && !given.catalog.built_in() && !outcome.interrupted)
-      look_for_uninitialised(*oclgrind, plain, job, outcome);
+    if (oclgrind && !given.catalog.built_in()) look_for_uninitialised(*oclgrind, plain, job, outcome);
     code = std::max({code, exit_code_of(outcome), print(heading(device.info) + "\n" + report(outcome, shown))});
     if (outcome.interrupted) break;
   }

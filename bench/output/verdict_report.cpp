@@ -153,6 +153,7 @@ class verdict_report {
                {"outcome", lower_case(outcome_word(summary.outcome))},
                {"summary", trimmed(conclusion() + " " + insight())},
                {"compared", summary.compared}};
+    if (!summary.cause.empty()) whole["cause"] = summary.cause;
     if (summary.compared > 0) whole["geometric_mean"] = summary.mean_ratio;
     for (const auto& device : devices_) {
       json rows = json::array();

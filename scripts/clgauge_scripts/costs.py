@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Mapping, NamedTuple, Optional
 
 from .names import Name, parse
-from .results import Row
+from .results import Figure, Row
 
 
 class Measure(Enum):
@@ -23,6 +23,11 @@ class Cost(NamedTuple):
 
 
 Curve = dict[int, Cost]  # by size
+
+
+def speedups_of(rival: Curve, base: Curve) -> dict[int, Figure]:
+    """At the sizes that both have, from small to large."""
+    return {size: Figure(*base[size][:3]).over(Figure(*rival[size][:3])) for size in sorted(rival.keys() & base.keys())}
 
 
 @dataclass

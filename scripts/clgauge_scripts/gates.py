@@ -38,6 +38,7 @@ class Gate(NamedTuple):
     file: str
     outcome: str  # passed, failed or undecided
     summary: str
+    cause: str  # why it is undecided, or failed for no row's sake
     comparisons: list[Comparison]
 
     @property
@@ -54,12 +55,8 @@ class Gate(NamedTuple):
     @property
     def statement(self) -> str:
         """The outcome, with its counts and cause."""
-        parts = [", ".join(f"{count:,} {word}" for word, count in self.tally.items()) or "no row was compared"]
-        if not all(comparison.complete for comparison in self.comparisons):
-            parts.insert(0, "a run was incomplete")
-        elif self.outcome == "undecided" and self.summary:
-            parts.insert(0, self.summary.partition(": ")[2].partition(";")[0].partition(". ")[0].rstrip("."))
-        return f"{self.outcome}: {'; '.join(parts)}"
+        counts = ", ".join(f"{count:,} {word}" for word, count in self.tally.items()) or "no row was compared"
+        return f"{self.outcome}: {self.cause}; {counts}" if self.cause else f"{self.outcome}: {counts}"
 
 
 class Change(NamedTuple):
@@ -129,7 +126,8 @@ def read_gate(file: str, document: dict[str, Any]) -> Gate:
         for each in document["devices"]
     ]
     outcome = document.get("outcome", "passed" if document["passed"] else "failed")
-    return Gate(file, str(outcome), str(document.get("summary", "")), comparisons)
+    cause = document.get("cause", "" if all(each.complete for each in comparisons) else "a run was incomplete")
+    return Gate(file, str(outcome), str(document.get("summary", "")), str(cause), comparisons)
 
 
 def read_changes(document: dict[str, Any]) -> list[Change]:

@@ -5,10 +5,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from .columns import Column
-from .costs import Curve, KernelCosts, Measure
+from .costs import Curve, KernelCosts, Measure, speedups_of
 from .device_names import hardware
 from .formats import format_size, format_speedup
 from .names import parse
+from .results import Figure
 
 
 class Outcome(Enum):
@@ -39,9 +40,10 @@ def _phrase(first: int, last: int, sizes: list[int]) -> str:
     return f"up to {format_size(last)}" if first == sizes[0] else f"{format_size(first)} to {format_size(last)}"
 
 
-def _words(rival: Curve, base: Curve, sizes: list[int]) -> tuple[str, Outcome]:
-    wins = [size for size in sizes if rival[size].high < base[size].low]
-    losses = [size for size in sizes if base[size].high < rival[size].low]
+def _words(speedups: dict[int, Figure]) -> tuple[str, Outcome]:
+    sizes = list(speedups)
+    wins = [size for size in sizes if speedups[size].low > 1]
+    losses = [size for size in sizes if speedups[size].high < 1]
     if not wins and sizes[-1] in losses:
         return f"not {'up to' if len(sizes) > 1 else 'at'} {format_size(sizes[-1])}", Outcome.NONE
     if not wins:
@@ -49,7 +51,7 @@ def _words(rival: Curve, base: Curve, sizes: list[int]) -> tuple[str, Outcome]:
     if wins == sizes and len(sizes) > 1:
         return f"always, from {format_size(sizes[0])}", Outcome.WINS
     # A range runs from one win to another, over sizes at which at least the median is ahead.
-    stretches = groupby(sizes, key=lambda size: rival[size].time < base[size].time)
+    stretches = groupby(sizes, key=lambda size: speedups[size].value > 1)
     ranges = [[size for size in stretch if size in wins] for _, stretch in stretches]
     text = " and ".join(_phrase(won[0], won[-1], sizes) for won in ranges if won)
     if sizes[-1] in wins:
@@ -58,15 +60,15 @@ def _words(rival: Curve, base: Curve, sizes: list[int]) -> tuple[str, Outcome]:
 
 
 def answer(rival: Curve, base: Curve) -> Answer:
-    """Where the rival wins. A win or a loss needs intervals that do not overlap."""
-    sizes = sorted(rival.keys() & base.keys())
-    if not sizes:
+    """Where the rival wins. A win or a loss needs a speedup whose interval excludes 1."""
+    if not (speedups := speedups_of(rival, base)):
         return Answer("not measured")
-    new, old = rival[sizes[-1]], base[sizes[-1]]
+    size = max(speedups)
+    new, old = rival[size], base[size]
     return Answer(
-        *_words(rival, base, sizes),
-        size=sizes[-1],
-        speedup=old.time / new.time,
+        *_words(speedups),
+        size=size,
+        speedup=speedups[size].value,
         routes=f"{new.route} against {old.route}" if new.route else "",
     )
 

@@ -19,6 +19,13 @@ class Figure(NamedTuple):
     low: float
     high: float
 
+    def over(self, other: "Figure") -> "Figure":
+        """The two intervals are independent, so their widths add in quadrature."""
+        ratio = self.value / other.value
+        below = math.hypot(math.log(self.value / self.low), math.log(other.high / other.value))
+        above = math.hypot(math.log(self.high / self.value), math.log(other.value / other.low))
+        return Figure(ratio, ratio / math.exp(below), ratio * math.exp(above))
+
 
 class Energy(NamedTuple):
     """A row under sustained load. Joules and time are for the same amount of work as the row's own time."""
@@ -85,13 +92,15 @@ class Row(NamedTuple):
             time=self.host_time, low=self.low * scale, high=self.high * scale, rates=rates, negligible_below=0.0
         )
 
+    @property
+    def bounded_time(self) -> Figure:
+        """A time that is too short to mean anything counts as its bound."""
+        scale = max(self.negligible_below / self.time, 1)
+        return Figure(self.time * scale, self.low * scale, self.high * scale)
+
     def speedup(self, base: "Row") -> Figure:
-        """The two intervals are independent, so their widths add in quadrature."""
         new, old = comparable([self, base])
-        ratio = max(old.time, old.negligible_below) / max(new.time, new.negligible_below)
-        below = math.hypot(math.log(old.time / old.low), math.log(new.high / new.time))
-        above = math.hypot(math.log(old.high / old.time), math.log(new.time / new.low))
-        return Figure(ratio, ratio / math.exp(below), ratio * math.exp(above))
+        return old.bounded_time.over(new.bounded_time)
 
 
 def one_clock(rows: Sequence[Row]) -> bool:

@@ -20,6 +20,7 @@ def gate(*arguments, code=0, **changes):
     done = clgauge(*arguments, "-o", "v.json", "-o", "v.xml", "-o", "v.md", code=code, **changes)
     report, word = json.loads(Path("v.json").read_text()), ["Passed", "Failed", "Undecided"][done.returncode]
     assert report["outcome"] == word.lower() and report["passed"] == (word == "Passed")
+    assert report.get("cause", "") in report["summary"] and ("cause" in report or word != "Undecided")
     assert done.stdout.splitlines()[-1].startswith(word) and (word == "Passed" or done.stdout.startswith(word))
     assert Path("v.md").read_text().startswith(f"**clgauge: {word}")
     failures = ElementTree.parse("v.xml").findall(".//failure")

@@ -163,6 +163,20 @@ def test_a_variant_that_only_one_sides_search_finds_makes_no_verdict():
         assert row["verdict"] == "same" and "variant" not in row["note"]
 
 
+def test_a_side_searches_as_its_own_command_says():
+    old = tuned_kernel("old", "V == 1 ? 2000 : 9000", "start.V = 1")
+    new = tuned_kernel("new", "V == 4 ? 200 : V == 1 ? 2000 : 9000", "start.V = 1")
+    rows = ab(f"-k {old}", f"-k {new} --tune exhaustive", "-f", "tuned", "--threshold", 100, "--budget", 60)
+    assert "the variant is V=4, was V=1" in rows["kernel/k/tuned/64"]["note"]
+
+
+def test_a_kernel_file_that_is_edited_during_a_gate_ends_it():
+    file = counting_kernel("edited", 2000)
+    edits = f"sed -i 's/i + 1/i + 1 + 0/' {file}; exec {PROGRAM} -k {file}"
+    done = clgauge("ab", "--base", f"{PROGRAM} -k {counting_kernel('kept', 2000)}", "--new", edits, code=None)
+    assert done.returncode != 0 and "a kernel file was changed during the run" in done.stdout + done.stderr
+
+
 def test_two_kernels_of_different_names_are_compared():
     slow = counting_kernel("slow", 20000)
     Path(slow).rename("slow/other.toml")

@@ -133,6 +133,7 @@ def test_a_tolerance_applies_to_the_data_commands_reference():
     [
         ("1 / 0", "ZeroDivisionError"),
         ("import os; os.abort()", "died of signal 6"),
+        ("exit(1)", ": data: the data command"),
         ("", "saved neither x.npy nor x.expected.npy"),
         (SAVES + "numpy.save(out + '/z.expected.npy', x)", "saved z.expected.npy, which is for no buffer"),
     ],

@@ -1,6 +1,9 @@
 """Under Oclgrind: the built-in kernels are clean, and a user's faults are found by their line."""
 
+import os
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -48,6 +51,26 @@ def test_a_fault_that_gives_the_right_result_still_fails(body, finding):
 def test_the_simulators_own_limits_are_no_fault_of_a_kernel(body):
     file = kernel_file(body, more="local = 64")
     assert "1 of 1 rows passed" in clgauge("check", "--sanitize", "--kernel", file).stdout
+
+
+def test_what_is_read_from_an_image_is_not_taken_for_uninitialised():
+    sampler = "const sampler_t s = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;"
+    body = f"{sampler} y[i] = 2 * read_imagef(x, s, (int2)(i, 0)).x;"
+    file = Path(kernel_file(body, signature="read_only image2d_t x, global float* y"))
+    file.write_text(file.read_text().replace("fill =", 'width = "n", fill ='))
+    done = clgauge("check", "--sanitize", "--kernel", file)
+    assert "1 of 1 rows passed" in done.stdout and "cannot track uninitialised memory" in done.stderr
+
+
+@pytest.mark.parametrize("option, passed", [("--uninitialized", 0), ("--no-such-option", 1)])
+def test_a_row_has_not_passed_until_the_second_pass_is_over(option, passed):
+    Path("oclgrind").write_text(
+        f'#!/bin/sh\ncase "$*" in *{option}*) kill -INT $PPID;; esac\nexec {shutil.which("oclgrind")} "$@"\n'
+    )
+    Path("oclgrind").chmod(0o755)
+    file, path = kernel_file("y[i] = 2 * x[i];"), f"{Path.cwd()}:{os.environ['PATH']}"
+    report = clgauge("check", "--sanitize", "-k", file, code=0 if passed else 130, PATH=path).stdout
+    assert f"{passed} of 1 rows passed" in report and ("interrupted: kernel/k" in report) != passed
 
 
 def test_a_simulator_is_measured_at_small_sizes_and_spared_the_large():

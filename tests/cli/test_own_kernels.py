@@ -126,6 +126,16 @@ def test_a_kernel_is_placed_against_the_ceilings():
     }
 
 
+@pytest.mark.parametrize("computes_in_half", [False, True])
+def test_a_kernel_is_held_against_fp16_only_if_it_can_compute_in_half(computes_in_half):
+    file = Path(kernel_file("y[i] = 2 * vload_half(i, x);", signature="global const half* x, global float* y"))
+    file.write_text(file.read_text().replace("float[n]", "half[n]", 1))
+    pragma = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
+    Path("k.cl").write_text(pragma * computes_in_half + Path("k.cl").read_text())
+    assert measure("-k", file).rows["kernel/k/plain/64"]["work"]["flop_type"] == ("fp32", "fp16")[computes_in_half]
+    assert ("peak/fp16" in clgauge("list", "-k", file, "--ceilings").stdout) == computes_in_half
+
+
 def test_a_file_cannot_have_the_name_of_a_workload():
     file = kernel_file("y[i] = 2 * x[i];", "prefix_sum")
     assert "rename one" in clgauge("list", "-k", file, program=BUILD / "examples/prefix_sum/prefix_sum", code=2).stderr

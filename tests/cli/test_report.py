@@ -138,7 +138,7 @@ def test_verdicts_and_change_points_are_those_that_clgauge_found(report, runs):
     assert len(page.each("#history use:not([style*=fill-opacity])")) == 12 * len(runs)
 
 
-def gate_file(outcome, verdicts, summary="", complete=True, interval=(0.9, 1.1)):
+def gate_file(outcome, verdicts, cause="", complete=True, interval=(0.9, 1.1)):
     times = {"ratio": 1, "interval": interval, "base_time": 1, "new_time": 1, "threshold": 0.05}
     rows = [
         {"name": f"k{at}", "verdict": word, "fails": word == "slower", "note": "", **times}
@@ -146,7 +146,7 @@ def gate_file(outcome, verdicts, summary="", complete=True, interval=(0.9, 1.1))
     ]
     devices = [{"device": "Card", "differences": [], "complete": complete, "rows": rows}]
     document = {"clgauge_verdicts": 1, "passed": outcome == "passed", "devices": devices}
-    Path("v.json").write_text(json.dumps({**document, "outcome": outcome, "summary": summary} if summary else document))
+    Path("v.json").write_text(json.dumps({**document, "outcome": outcome, "cause": cause} if cause else document))
     return "v.json"
 
 
@@ -155,11 +155,7 @@ def gate_file(outcome, verdicts, summary="", complete=True, interval=(0.9, 1.1))
     [
         (("passed", ["same"] * 2), "good", "passed: 2 same"),
         (("passed", ["inconclusive"] * 3), "unsure", "passed: 3 inconclusive"),
-        (
-            ("undecided", ["inconclusive"], "Undecided: it was blind; 1 inconclusive. More."),
-            "unsure",
-            "is undecided: it was blind; 1 inconclusive",
-        ),
+        (("undecided", ["inconclusive"], "it was blind"), "unsure", "is undecided: it was blind; 1 inconclusive"),
         (("failed", [], "", False), "bad", "failed: a run was incomplete; no row was compared"),
         (("failed", ["same", "slower"]), "bad", "failed: 1 slower, 1 same"),
     ],

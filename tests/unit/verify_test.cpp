@@ -48,6 +48,13 @@ TEST(Compare, ARightOutputPassesAndTwoLastPlacesDoNot) {
                                     HasSubstr("expected"), HasSubstr("inputs there: a = ")));
 }
 
+TEST(Compare, AnInputOfAnotherLengthIsNotShownBesideAWrongElement) {
+  products data(1000);
+  data.names.arrays["table"] = {scalar_type::f32, data.a.bytes().first(40)};
+  floats(data.c)[3] += 1;
+  EXPECT_THAT(data.verdict(), AllOf(HasSubstr("inputs there: a = "), testing::Not(HasSubstr("table"))));
+}
+
 TEST(Compare, NanAndInfinityFailUnderAnyTolerance) {
   products data(1000);
   for (const float bad : {NAN, INFINITY, -INFINITY}) {

@@ -180,7 +180,8 @@ combination first_combination(const kernel_file& file, const device_facts& devic
   if (file.tune.constraints.empty()) return combination(file.tune.macros.size() + 1);
   walk all(file, device, n, true);
   if (const auto* first = all.next()) return *first;
-  throw unsupported(fmt::format("{}: no variant meets the constraints at n = {}", file.origin, n));
+  throw unsupported(
+      fmt::format("{}: no variant meets the constraints at n = {}", file.tune.constraints.front().origin(), n));
 }
 
 variant plain_variant(const kernel_file& file, const device_facts& device, std::size_t n) {

@@ -27,6 +27,7 @@ class expression {
   explicit expression(std::string text, std::string origin = "expression");
 
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] const syntax_node& root() const { return root_; }
   /// Every variable, array and function that it mentions; "[]" too if it indexes an array.
   [[nodiscard]] const std::set<std::string>& names() const { return names_; }

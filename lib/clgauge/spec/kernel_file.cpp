@@ -269,6 +269,7 @@ kernel_file read_kernel(const toml_value& top, std::string name, std::map<std::s
         read_name(each), each.is_list() ? expression(state.chosen.at(each.key()), each.origin()) : each.formula());
   if (const auto data = top.find("data")) {
     if (!data->is_list()) data->fail("write the command as a list of words, such as [\"python3\", \"make.py\"]");
+    file.data_origin = data->origin();
     file.folder = std::filesystem::absolute(data->home().path).parent_path();
     for (const auto& word : data->items()) {
       file.data_command.push_back(state.with_choices(word.text_or_number()));
@@ -344,6 +345,17 @@ std::vector<kernel_file> read_kernels(const source_path& path) {
 }
 
 }  // namespace
+
+std::string kernel_file::flop_type() const {
+  const auto has = [&](scalar_type type) {
+    return std::ranges::any_of(arguments, [&](const argument& each) {
+      return std::ranges::count(each.element().fields, type, &record::field::type) > 0;
+    });
+  };
+  if (has(scalar_type::f64)) return "fp64";
+  // Without the extension, a half is only stored, and the arithmetic is in float.
+  return has(scalar_type::f16) && source.find("cl_khr_fp16") != std::string::npos ? "fp16" : "fp32";
+}
 
 bool kernel_file::is_prepared() const {
   return data_command.empty() && std::ranges::none_of(arguments, [](const argument& each) {

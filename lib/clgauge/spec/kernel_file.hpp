@@ -176,6 +176,7 @@ struct kernel_file {
   std::vector<argument> arguments;
   std::vector<launch_step> steps;
   std::vector<std::string> data_command;
+  std::string data_origin;
   std::filesystem::path folder;  ///< where that runs
   tuning_space tune;
   std::optional<recipe> pipeline;
@@ -186,6 +187,8 @@ struct kernel_file {
 
   /// False while its buffers still wait for the data command, or for the compiler to lay them out.
   [[nodiscard]] bool is_prepared() const;
+  /// The ceiling that its flops are held against: "fp64", "fp32" or "fp16".
+  [[nodiscard]] std::string flop_type() const;
 };
 
 /// The file with the launches of that reference in place of its own, and no macros but those of `plain`.

@@ -56,7 +56,12 @@ check_report conclude(const findings& found, const output_array& output, const a
   const auto elements =
       output.memory.size() / size_of(output.type.scalar) / output.type.stored_lanes() * output.type.lanes;
   if (found.wrong == 0) return {elements, found.max_error};
-  const auto there = describe_inputs(inputs, found.first);
+  // In an array of another length, the same index means something else.
+  auto alike = inputs;
+  std::erase_if(alike, [&](const auto& each) {
+    return each.second.size() != output.memory.size() / size_of(output.type.scalar);
+  });
+  const auto there = describe_inputs(alike, found.first);
   throw wrong_result(fmt::format("{} of {} elements of {} are wrong, from index {} to {}; {}[{}] {}{}", found.wrong,
                                  elements, output.name, found.first, found.last, output.name, found.first,
                                  found.first_values, there.empty() ? "" : "; inputs there: " + there));

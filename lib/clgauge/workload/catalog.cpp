@@ -102,15 +102,16 @@ std::vector<row> build_catalog(const catalog_options& options) {
     rows.add_sized({}, true, transfer_rows);
     for (auto& each : dispatch_rows()) rows.add(std::move(each));
   }
+  std::vector<kernel_file> given;
+  for (const auto& path : options.kernel_files) std::ranges::move(load_kernel_file(path), std::back_inserter(given));
   if (built_in || options.ceilings) {
+    std::set<std::string> ceilings{"global_read", "fp32", "fp64"};
+    for (const auto& file : given) ceilings.insert(file.flop_type());
     auto own = built_in_kernel_files();
-    if (!built_in)
-      std::erase_if(own, [](const kernel_file& file) {
-        return file.name != "fp32" && file.name != "fp64" && file.name != "global_read";
-      });
+    std::erase_if(own, [&](const kernel_file& file) { return !built_in && !ceilings.contains(file.name); });
     share(std::move(own), files);
   }
-  for (const auto& path : options.kernel_files) share(load_kernel_file(path), files);
+  share(std::move(given), files);
   std::set<std::string> names;
   for (const auto& file : files) names.insert(file->peak ? "" : file->name);
   for (const auto& custom : options.workloads) {

@@ -48,11 +48,9 @@ class kernel_workload final : public workload {
       declare_unit(plan, amount);
       return amount;
     }
-    amount.flop_type = "fp32";
+    amount.flop_type = instance_.file.flop_type();
     for (std::size_t at = 0; at < plan.arguments.size(); ++at) {
       const auto& declared = instance_.file.arguments[at];
-      if (std::ranges::count(declared.element().fields, scalar_type::f64, &record::field::type) > 0)
-        amount.flop_type = "fp64";
       if (!plan.arguments[at].used) continue;
       const auto bytes = plan.arguments[at].bytes;
       amount.footprint += bytes;

@@ -23,7 +23,7 @@ constexpr std::size_t shown_output = 4 * kibi;
 fs::path make_data(workbench& bench, const kernel_file& file, std::size_t n) {
   auto command = file.data_command;
   command.push_back(std::to_string(n));
-  const auto shown = fmt::format("{}: the data command `{} DIRECTORY`", file.origin, fmt::join(command, " "));
+  const auto shown = fmt::format("{}: the data command `{} DIRECTORY`", file.data_origin, fmt::join(command, " "));
   auto directory =
       bench.data_directory / fingerprint(fmt::format("{}\n{}", file.folder.string(), fmt::join(command, "\n")));
   const auto outcome = fs::path(directory) += ".outcome", output = fs::path(directory) += ".output";
@@ -66,7 +66,7 @@ void add_data(const fs::path& directory, kernel_file& file) {
   for (const auto& entry : fs::directory_iterator(directory)) {
     if (const auto name = entry.path().filename().string();
         name.ends_with(".expected.npy") && std::ranges::count(usable, name) == 0)
-      throw input_error(fmt::format("{}: the data command saved {}, which is for no buffer{}", file.origin, name,
+      throw input_error(fmt::format("{}: the data command saved {}, which is for no buffer{}", file.data_origin, name,
                                     suggestion(name, usable)));
   }
   file.data_command.clear();

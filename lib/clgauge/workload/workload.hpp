@@ -39,7 +39,7 @@ struct work {
   double units = 1;
   std::string unit;
   std::string label;
-  std::string flop_type;  ///< "fp32" or "fp64": the ceiling that `flops` can be held against
+  std::string flop_type;  ///< "fp16", "fp32" or "fp64": the ceiling that `flops` can be held against
   /// The memory that a cache could keep from one unit to the next; 0 if the data crosses a link each time.
   std::size_t footprint = 0;
   bool cold = false;  ///< meaningless unless the cache is flushed first

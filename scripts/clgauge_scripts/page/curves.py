@@ -5,10 +5,10 @@ import math
 from .. import offload
 from ..cells import unit_of
 from ..columns import Column
-from ..costs import Curve, Measure
+from ..costs import Curve, Measure, speedups_of
 from ..formats import format_size
 from ..names import Name, families_of, parse
-from ..results import Figure, Row, one_clock
+from ..results import Row, one_clock
 from .colours import FAINT, INK
 from .plots import Axis, Plot, Point, Series, line_through, value_axis
 from .section import MOST_PLOTS, Device, Section, figure_of, left_out, point_at
@@ -121,9 +121,7 @@ def kernels(devices: list[Device], names: list[str]) -> Section:
 
 
 def _speedups(rival: Curve, base: Curve) -> list[Point]:
-    pairs = ((size, rival[size], base[size]) for size in sorted(rival.keys() & base.keys()))
-    ratios = ((size, Figure(old.time / new.time, old.low / new.high, old.high / new.low)) for size, new, old in pairs)
-    return [point_at(size, format_size(size), ratio, "×") for size, ratio in ratios]
+    return [point_at(size, format_size(size), ratio, "×") for size, ratio in speedups_of(rival, base).items()]
 
 
 def speedups(devices: list[Device], base: Column, names: list[str], most: int) -> Section:

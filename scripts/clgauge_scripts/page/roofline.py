@@ -10,14 +10,15 @@ from .section import Device, Section, figure_of, point_at
 MOST_KERNELS = 12
 
 
-def _roofs(device: Device) -> tuple[float, dict[str, float]]:
+def _roofs(device: Device, kernels: dict[str, Row]) -> tuple[float, dict[str, float]]:
     """The memory's rate, and the arithmetic's by type; 0 and none where they were not measured."""
 
     def rate(name: str, unit: str) -> float:
         row = device.column.measured(name)
         return row.rates.get(unit, 0) if row else 0
 
-    arithmetic = {kind: top for kind in ("fp32", "fp64") if (top := rate(f"peak/{kind}", "FLOP/s"))}
+    kinds = sorted({"fp32", "fp64", *(row.flop_type for row in kernels.values())})
+    arithmetic = {kind: top for kind in kinds if (top := rate(f"peak/{kind}", "FLOP/s"))}
     return rate("peak/global_read", "B/s"), arithmetic
 
 
@@ -49,7 +50,7 @@ def _labelled(points: list[tuple[str, Point]], top: float) -> tuple[list[Series]
 
 
 def _plot(device: Device, kernels: dict[str, Row]) -> Plot:
-    memory, arithmetic = _roofs(device)
+    memory, arithmetic = _roofs(device, kernels)
     top, points, above = max(arithmetic.values()), [], False
     for topic, row in list(kernels.items())[:MOST_KERNELS]:
         share = max(row.rates["B/s"] / memory, row.rates["FLOP/s"] / arithmetic.get(row.flop_type, top))
@@ -70,7 +71,7 @@ def _plot(device: Device, kernels: dict[str, Row]) -> Plot:
         limits = f"{kind} roof: {format_figure(roof, 'FLOP/s')}; memory: {format_figure(memory, 'B/s')}"
         corners[1] = corners[1]._replace(reading=limits)
         roofs.append(Series(corners, device.colour, "", "-" if kind == "fp32" else ":"))
-        notes.append(Note(x.high, roof if kind == "fp32" else roof / 2, kind, FAINT))
+        notes.append(Note(x.high, roof / 2 if kind == "fp64" else roof, kind, FAINT))
     series = roofs + leaders + [Series([point for _, point in points], INK, "o", "")]
     y = log_axis([1.3 * top, *(point.y for each in series for point in each.points)], "FLOP/s")
     remarks = ["Above the roof, a cache helped, or reads and writes ran at once."] if above else []
@@ -81,7 +82,9 @@ def _plot(device: Device, kernels: dict[str, Row]) -> Plot:
 
 def roofline(devices: list[Device], names: list[str]) -> Section:
     plots = [
-        _plot(device, kernels) for device in devices if all(_roofs(device)) and (kernels := _kernels(device, names))
+        _plot(device, kernels)
+        for device in devices
+        if (kernels := _kernels(device, names)) and all(_roofs(device, kernels))
     ]
     sentence = (
         "Memory limits a kernel under the slope, and arithmetic one under the flat roof; "
