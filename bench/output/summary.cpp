@@ -47,11 +47,8 @@ class summary_writer {
     floating("fp64", run_.limits.fp64);
     floating("fp16", 0);
     group("int32", "peak/int32",
-          {{"int8", "peak/int8"},
-           {"int16", "peak/int16"},
-           {"int24", "peak/int24"},
-           {"int64", "peak/int64"},
-           {"int8 dot", "peak/int8_dot"}});
+          {{"int8", "peak/int8"}, {"int16", "peak/int16"}, {"int24", "peak/int24"}, {"int64", "peak/int64"}});
+    group("int8 dot", "peak/int8_dot", {});
     group("launch latency", "dispatch/launch", {{"round trip", "dispatch/roundtrip"}, {"batched", "dispatch/batched"}});
     pipeline();
     return lines_;
