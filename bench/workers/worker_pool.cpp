@@ -62,6 +62,8 @@ row_outcome worker_pool::run(const row_request& request, const search_listener& 
     auto changes = device_.changes;
     // PoCL compiles on its own threads. Pinned, those of all compilers would share the first core.
     changes.emplace("POCL_AFFINITY", "0");
+    // NVIDIA's driver opens one context at a time, and spends most of that on channels that a compiler never uses.
+    changes.emplace("CUDA_DEVICE_MAX_CONNECTIONS", "1");
     auto started = std::make_unique<remote_worker>(how_, changes);
     started->start_as_compiler(device_.as_worker_sees_it(), catalog_, traits_.value());
     return started;

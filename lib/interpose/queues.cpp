@@ -15,8 +15,13 @@ namespace {
 using api = cl_icd_dispatch;
 
 /// Between waits, the commands are looked at after this many, or this many nanoseconds.
-constexpr std::uint32_t batch = 32;
-constexpr std::uint64_t longest_batch = 5'000'000;
+struct batch_limit {
+  std::uint32_t commands;
+  std::uint64_t time;
+};
+/// A CPU's events are cheapest while they are still in the cache. A GPU's driver is slow to answer about a command that
+/// is not over.
+constexpr batch_limit cpu_batch{32, 5'000'000}, gpu_batch{4096, 100'000'000};
 /// How long commands may take while an event of the application's is not set.
 constexpr std::uint64_t patience = 200'000'000;
 
@@ -24,6 +29,7 @@ struct queue_state {
   std::uint32_t number = 0;
   bool profiling_added = false;
   bool has_reported = false;
+  batch_limit batch = cpu_batch;
   std::deque<std::pair<cl_event, command_record>> pending;
 };
 
@@ -97,6 +103,8 @@ void register_queue(cl_command_queue queue, bool profiling_added) {
   auto& known = state->queues[queue];
   known.number = reply.at("number").get<std::uint32_t>();
   known.profiling_added = profiling_added;
+  const bool cpu = (info<cl_device_type, &api::clGetDeviceInfo>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+  known.batch = cpu ? cpu_batch : gpu_batch;
 }
 
 queue_state& state_of(cl_command_queue queue) {
@@ -175,7 +183,7 @@ void watch(cl_command_queue queue, cl_event event, const command_record& record)
   if (own.pending.empty()) state->busy.insert(&own);
   own.pending.emplace_back(event, record).second.queue = own.number;
   // A transfer may have been a wait.
-  if (++state->unseen < batch && record.enqueued < state->last_look + longest_batch &&
+  if (++state->unseen < own.batch.commands && record.enqueued < state->last_look + own.batch.time &&
       record.kind == command_kind::launch)
     return;
   state->last_look = record.enqueued;
