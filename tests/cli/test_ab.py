@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -175,6 +176,15 @@ def test_a_kernel_file_that_is_edited_during_a_gate_ends_it():
     edits = f"sed -i 's/i + 1/i + 1 + 0/' {file}; exec {PROGRAM} -k {file}"
     done = clgauge("ab", "--base", f"{PROGRAM} -k {counting_kernel('kept', 2000)}", "--new", edits, code=None)
     assert done.returncode != 0 and "a kernel file was changed during the run" in done.stdout + done.stderr
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core has no room for compilers")
+def test_the_calibrations_relay_slows_a_row_whose_search_compiles_ahead():
+    row, command = "kernel/k/tuned/64", f"{PROGRAM} -k {tuned_kernel('both', '2000 * V')} -f tuned"
+    sides = [f"{sys.executable} {ROOT}/scripts/calibrate relay {factor} {row} {command}" for factor in (1, 10)]
+    empty_cache = {"POCL_CACHE_DIR": Path("cache").resolve()}
+    done = clgauge("ab", "--base", sides[0], "--new", sides[1], "--budget", 60, "-v", code=1, **empty_cache)
+    assert "Failed: 1 slower" in done.stdout and "started compiler" in done.stderr
 
 
 def test_two_kernels_of_different_names_are_compared():
