@@ -87,7 +87,13 @@ void replay_all(const launcher& how, const std::vector<std::optional<target>>& t
       if (!worker) worker = open_target(how, *device);
       each.replayed = worker->replay(*each.made.launch, folder.draft_of(each));
     });
-    if (failure) each.replayed.remark = failure->reason;
+    if (failure) {
+      // Poison in a buffer of indices or counts is enough to crash a right kernel, or to hang it.
+      const bool by_poison = failure->outcome != status::failed && each.made.launch->changed_nothing();
+      each.replayed.remark =
+          (by_poison ? "no launch changed its memory, and as its buffers were poisoned to find an output, " : "") +
+          failure->reason;
+    }
     // Whatever went wrong may have damaged the worker.
     if (!each.replayed.passed) worker.reset();
     folder.write(each);

@@ -167,6 +167,11 @@ class Application:
             buffers = [self.buffer(np.zeros(length, np.int32)) for length in (1, size)]
             kernel(self.queue, (size,), (64,), *buffers).wait()
 
+    def indexed(self):
+        source = "kernel void indexed(global long* place, global int* y) { if (y[*place] == 77) y[0] = 1; }"
+        buffers = [self.buffer(np.zeros(N, np.int64)) for _ in range(2)]
+        self.build(source).indexed(self.queue, (1,), None, *buffers).wait()
+
     def flood(self):
         kernel, count = self.build("kernel void flood(global int* count) { ++*count; }").flood, self.buffer()
         kernel.set_args(count)

@@ -95,6 +95,11 @@ def test_outputs_that_vary_are_recognised_and_what_cannot_be_replayed_is_named()
     clgauge("check", "--kernel", *Path("kernels").glob("*.toml"))
 
 
+def test_a_crash_from_poisoned_indices_is_not_blamed_on_the_kernel():
+    done = capture(features("indexed"))
+    assert not done.files and re.search(r"no launch changed its memory, and .* poisoned .* died", done.stderr)
+
+
 def test_a_cached_binary_yields_its_source_if_a_capture_has_seen_that_and_is_kept_otherwise():
     for out in "first", "second":
         assert capture(features("cached"), out=out).files["cached-256"]["source"] == "cached.cl"

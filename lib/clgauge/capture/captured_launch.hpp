@@ -1,6 +1,7 @@
 // One launch of an application, as the interposed library saw it: bytes, and no types.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -38,6 +39,10 @@ struct captured_launch {
   std::vector<std::size_t> global, local, offset;
   std::vector<captured_argument> arguments;
   std::vector<captured_memory> memories;
+
+  [[nodiscard]] bool changed_nothing() const {
+    return std::ranges::all_of(memories, [](const captured_memory& each) { return each.before == each.after; });
+  }
 };
 
 struct replay_outcome {

@@ -45,8 +45,7 @@ class replayer {
       auto loadable = form_;
       loadable.buffers.at(0).use = role::output;
       form_ = typed_form(bench_, launch_, load(loadable), draft_.parent_path());
-      const auto unchanged = [](const captured_memory& each) { return each.before == each.after; };
-      if (std::ranges::all_of(launch_.memories, unchanged)) find_outputs();
+      if (launch_.changed_nothing()) find_outputs();
       loosen_checks();
     } catch (const std::exception& error) {
       return {false, error.what(), kernel_file_text(launch_, form_)};
