@@ -314,7 +314,7 @@ def test_a_first_run_has_no_baseline():
 def test_the_reference_results_are_no_baseline():
     shutil.copytree(H200.parent, "results/reference")
     assert "has no .json file" in clgauge("compare", "results", H200, code=2).stderr
-    assert len(gate("compare", Path(shutil.copy(H200, "results")).parent, H200)) == 202
+    assert len(gate("compare", Path(shutil.copy(H200, "results")).parent, H200)) == 220
 
 
 @pytest.mark.parametrize("difference", ["platform", "driver"])

@@ -89,6 +89,7 @@ def test_the_reference_results_open_whole():
     lines = list(csv.reader(io.StringIO(clgauge("tabulate", REFERENCE, "--format", "csv").stdout)))
     files = sorted(REFERENCE.glob("*.json"))
     assert len(lines[0]) == 2 + len(files) > 3 and len(lines) > 200
+    assert all(cell for line in lines for cell in line)
     for at, file in enumerate(files, 2):
         result = Result(file.read_text())
         assert {line[0] for line in lines[1:] if line[at]} == {*result.rows, *result.unmeasured}
