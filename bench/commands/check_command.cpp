@@ -41,18 +41,17 @@ void look_for_uninitialised(const sanitizer& oclgrind, const launcher& plain, co
   for (std::size_t at = 0; at < first.rows.size(); ++at) {
     // It takes memory that the host shares with a pipeline for unwritten.
     if (outcome.rows[at].unmeasured || !first.rows[at].family.starts_with("kernel/")) continue;
+    const auto name = first.rows[at].name();
     if (has_an_image(first.rows[at])) {
-      note_untracked(first.rows[at].name());
-      continue;
+      note_untracked(name);
+    } else if (outcome.interrupted) {
+      outcome.rows[at].unmeasured = {name, status::interrupted, "the run was stopped before its second pass"};
+    } else {
+      rows.push_back(first.rows[at]);
+      histories.push_back(&outcome.rows[at]);
     }
-    rows.push_back(first.rows[at]);
-    histories.push_back(&outcome.rows[at]);
   }
-  if (outcome.interrupted) {
-    for (std::size_t at = 0; at < rows.size(); ++at)
-      histories[at]->unmeasured = {rows[at].name(), status::interrupted, "the run was stopped before its second pass"};
-  }
-  if (rows.empty() || outcome.interrupted) return;
+  if (rows.empty()) return;
   supervisor_job job{how, first.device, first.catalog, rows, 1, {.stage = row_request::step::check}};
   job.review = [&](const scheduled_row& subject, row_outcome& seen) {
     return oclgrind.review(subject.name, sanitizer::pass::uninitialised, seen);

@@ -21,13 +21,17 @@ class Cost(NamedTuple):
     high: float
     route: str = ""
 
+    @property
+    def figure(self) -> Figure:
+        return Figure(self.time, self.low, self.high)
+
 
 Curve = dict[int, Cost]  # by size
 
 
 def speedups_of(rival: Curve, base: Curve) -> dict[int, Figure]:
     """At the sizes that both have, from small to large."""
-    return {size: Figure(*base[size][:3]).over(Figure(*rival[size][:3])) for size in sorted(rival.keys() & base.keys())}
+    return {size: base[size].figure.over(rival[size].figure) for size in sorted(rival.keys() & base.keys())}
 
 
 @dataclass

@@ -53,14 +53,12 @@ struct findings {
 };
 
 check_report conclude(const findings& found, const output_array& output, const array_table& inputs) {
-  const auto elements =
-      output.memory.size() / size_of(output.type.scalar) / output.type.stored_lanes() * output.type.lanes;
+  const auto scalars = output.memory.size() / size_of(output.type.scalar);
+  const auto elements = scalars / output.type.stored_lanes() * output.type.lanes;
   if (found.wrong == 0) return {elements, found.max_error};
   // In an array of another length, the same index means something else.
   auto alike = inputs;
-  std::erase_if(alike, [&](const auto& each) {
-    return each.second.size() != output.memory.size() / size_of(output.type.scalar);
-  });
+  std::erase_if(alike, [&](const auto& each) { return each.second.size() != scalars; });
   const auto there = describe_inputs(alike, found.first);
   throw wrong_result(fmt::format("{} of {} elements of {} are wrong, from index {} to {}; {}[{}] {}{}", found.wrong,
                                  elements, output.name, found.first, found.last, output.name, found.first,

@@ -28,7 +28,6 @@ kernel_sequence::kernel_sequence(workbench& bench, const std::string& source, co
     : bench_(bench), chosen_(bench.chosen), model_{.origin = "launch", .source = source, .options = " " + options} {
   for (const auto& [name, value] : chosen_.macros) model_.tune.macros.push_back({name, {value}});
   bench.device.program(source, macro_options(chosen_) + model_.options);
-  amount.flop_type = "fp32";
 }
 
 std::int64_t kernel_sequence::tuned(const std::string& macro) const {
@@ -71,7 +70,6 @@ compute::buffer kernel_sequence::add(const std::string& name, value_type type, s
     added.expect.push_back(
         {.kind = expectation::form::file, .file = in_memory(expected), .allowed = allowed, .origin = name});
   amount.bytes += static_cast<double>(initial.size() + expected.size());
-  if (type.scalar == scalar_type::f64) amount.flop_type = "fp64";
   return stand_in;
 }
 
@@ -125,7 +123,7 @@ workload& kernel_sequence::built() const {
 
 work kernel_sequence::declare() const {
   auto declared = built().declare();
-  declared.flop_type = amount.flop_type;
+  if (!amount.flop_type.empty()) declared.flop_type = amount.flop_type;
   return declared;
 }
 
