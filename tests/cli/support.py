@@ -78,6 +78,11 @@ def fault(name, kernel=""):
     }
 
 
+# For a fault in one of launches 2 to 7. On a busy machine, sampling could otherwise end before it, and the fault would
+# meet a whole check in place of the spot check.
+SIX_TIMED_LAUNCHES = "--benchmark_min_time=5x"
+
+
 def times_fired():
     log = Path("fault.log")
     return len(log.read_text().splitlines()) if log.exists() else 0

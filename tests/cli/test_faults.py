@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import all_fired, clgauge, fault, kernel_file, measure, times_fired, vendors
+from support import SIX_TIMED_LAUNCHES, all_fired, clgauge, fault, kernel_file, measure, times_fired, vendors
 
 KERNEL, OTHER, WRITE = "kernel/mul/plain/65536", "kernel/add/plain/65536", "transfer/write/pinned/65536"
 
@@ -106,7 +106,7 @@ def test_a_driver_that_calls_everything_complete_gets_no_numbers():
 )
 def test_a_fault_in_one_kernel_costs_only_its_row(name, status, reason):
     after = "kernel/scale/plain/65536"
-    result = measure_with(name, OTHER, KERNEL, after, kernel="mul", rounds=3, arguments=["--benchmark_min_time=5x"])
+    result = measure_with(name, OTHER, KERNEL, after, kernel="mul", rounds=3, arguments=[SIX_TIMED_LAUNCHES])
     assert result.statuses == {KERNEL: status} and reason in result.unmeasured[KERNEL]["reason"]
     assert [len(result.rows[row]["rounds"]) for row in (OTHER, after)] == [3, 3]
     assert f"{status}: {KERNEL}" in result.table
@@ -273,7 +273,7 @@ def test_the_paths_for_a_separate_memory():
     ],
 )
 def test_a_separate_memory_is_checked_as_strictly(name, reason):
-    result = measure_with(f"separate_memory+{name}", KERNEL, kernel="mul", rounds=2)
+    result = measure_with(f"separate_memory+{name}", KERNEL, kernel="mul", rounds=2, arguments=[SIX_TIMED_LAUNCHES])
     assert result.statuses == {KERNEL: "wrong"} and reason in result.unmeasured[KERNEL]["reason"]
 
 

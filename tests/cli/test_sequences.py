@@ -7,7 +7,7 @@ import pytest
 
 from files import INDEX, check, works_everywhere, written
 from gates import gate
-from support import PROGRAM, clgauge, fault, measure, times_fired
+from support import SIX_TIMED_LAUNCHES, PROGRAM, clgauge, fault, measure, times_fired
 
 SOURCE = f"""
 kernel void scale(global const float* from, global float* to, float factor) {{ {INDEX} to[i] = factor * from[i]; }}
@@ -44,7 +44,7 @@ def test_a_sequence_has_its_whole_time_and_each_kernels_share():
 
 def test_a_launch_that_is_dropped_from_a_timed_sequence_is_caught():
     broken = fault("drops_one_timed_launch", "scale")
-    result = measure("-k", written(SOURCE, TWO_STEPS), "--filter", "plain", code=1, **broken)
+    result = measure("-k", written(SOURCE, TWO_STEPS), "--filter", "plain", SIX_TIMED_LAUNCHES, code=1, **broken)
     assert times_fired() > 0 and "a timed run left y[" in result.table
 
 
@@ -157,7 +157,7 @@ def test_work_in_place_on_a_few_elements_is_spot_checked():
 global = 1
 arg = [{ name = "y", type = "float[n]", fill = 1, expect = "i == 5 ? 2 : 1" }]"""
     file = written("kernel void k(global float* y) { y[5] += 1; }", text)
-    result = measure("-k", file, code=1, **fault("drops_a_launch_within_a_train", "k"))
+    result = measure("-k", file, SIX_TIMED_LAUNCHES, code=1, **fault("drops_a_launch_within_a_train", "k"))
     assert times_fired() > 0 and "a timed run left y[5]" in result.table
 
 
