@@ -73,6 +73,17 @@ def test_a_row_has_not_passed_until_the_second_pass_is_over(option, passed):
     assert f"{passed} of 1 rows passed" in report and ("interrupted: kernel/k" in report) != passed
 
 
+def test_an_interrupted_first_pass_leaves_no_row_passed():
+    Path("oclgrind").write_text(f'#!/bin/sh\necho $PPID > supervisor\nexec {shutil.which("oclgrind")} "$@"\n')
+    Path("oclgrind").chmod(0o755)
+    interrupt = 'data = ["sh", "-c", "kill -INT $(cat supervisor); sleep 60"]'
+    first, second = kernel_file("y[i] = 2 * x[i];", "a"), Path(kernel_file("y[i] = 2 * x[i];", "b", more=interrupt))
+    second.write_text(second.read_text().replace(', fill = "i + 1"', ""))
+    path = f"{Path.cwd()}:{os.environ['PATH']}"
+    report = clgauge("check", "--sanitize", "-k", first, second, code=130, PATH=path).stdout
+    assert "0 of 2 rows passed" in report and "stopped before its second pass" in report
+
+
 def test_a_simulator_is_measured_at_small_sizes_and_spared_the_large():
     simulator = {"OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so"}
     result = measure("--filter", "add/(plain|tuned)/(1024|16777216)$|pinned/1024$", **simulator)
