@@ -103,6 +103,19 @@ TEST(Stopping, KeepsTheUsersFloors) {
   EXPECT_GE(samples_taken({.min_time = seconds(0.5)}, seconds(1e-3)), 500);
 }
 
+TEST(Stopping, WarmingLastsForAsLongAsLaunchesGain) {
+  const auto launches_taken = [](std::vector<double> microseconds) {
+    for (auto& each : microseconds) each *= 1e-6;
+    std::size_t count = 1;
+    while (count < microseconds.size() && still_warming(std::span(microseconds).first(count))) ++count;
+    return count;
+  };
+  // Two variants of a transpose on PoCL. The first looks the slower for three launches.
+  EXPECT_EQ(launches_taken({558, 367, 292, 229, 190, 197, 184, 178, 154, 145, 141, 144, 145, 148, 140, 134}), 14);
+  EXPECT_EQ(launches_taken({547, 254, 224, 228, 225, 227, 240, 227}), 6);
+  EXPECT_EQ(launches_taken({9000, 8000, 7000}), 1);
+}
+
 TEST(VisitPlanner, SpendsItsTimeWhereVisitsDisagree) {
   // Steady, a little noisy, very noisy, as noisy but costly, too costly, and one that was retired.
   const std::vector spreads{0.0001, 0.03, 0.3, 0.3, 0.3, 0.3};
@@ -254,6 +267,22 @@ TEST(Search, TellsOfEachPointAheadAndStillFindsTheBottom) {
     };
     EXPECT_LE(space.times[search(space.problem).value()], 1.13) << seed;  // the bottom, or one step from it
     EXPECT_TRUE(expected.empty() && longest > 2);
+  }
+}
+
+TEST(Search, NoNeighbourOfItsChoiceIsFaster) {
+  for (int seed = 0; seed < 100; ++seed) {
+    landscape space(seed, {seed % 5, seed / 5 % 5, seed / 25 % 4});
+    std::mt19937 random(seed);
+    for (auto& time : space.times) time *= scattered(random, 1, 0.3)[0];
+    space.problem.lookahead = seed % 8;
+    const auto found = search(space.problem).value();
+    for (std::size_t point = 0; point < space.places.size(); ++point) {
+      int steps = 0;
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        steps += std::abs(space.places[point][axis] - space.places[found][axis]);
+      EXPECT_TRUE(steps != 1 || space.times[point] >= space.times[found]) << seed;
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "clgauge/base/time.hpp"
 
@@ -20,5 +21,9 @@ struct stopping_rule {
   /// The number of samples to take before asking again; 0 to stop.
   [[nodiscard]] std::size_t next_batch(std::size_t count, seconds elapsed) const;
 };
+
+/// Whether launches that took these times, in seconds, may still get faster as the caches fill. Not for slow work,
+/// which fills them in one launch.
+bool still_warming(std::span<const double> times);
 
 }  // namespace clgauge

@@ -39,7 +39,10 @@ class searcher {
     for (const auto start : problem_.starts) propose(start, 2 * problem_.lookahead + (problem_.guided ? 4 : 0));
     if (!problem_.guided) explore(usual);
     work_down_to(0);
-    if (!problem_.guided) race_finalists();
+    if (!problem_.guided) {
+      surround_best();
+      race_finalists();
+    }
     for (std::size_t tried = 1; ranking_.empty() && tried <= order_.size(); ++tried) scatter(tried, 0);
     if (ranking_.empty()) return std::nullopt;
     const bool from_guide = problem_.guided && std::isfinite(times_[problem_.starts.front()]);
@@ -177,6 +180,15 @@ class searcher {
       }
     }
     return std::nullopt;
+  }
+
+  /// The best point may have been one of the last, so that the plan left no room for its neighbours.
+  void surround_best() {
+    for (std::size_t before = 0; !stopped_ && !ranking_.empty() && before < proposed_.size();) {
+      before = proposed_.size();
+      for (const auto point : neighbours(best())) propose(point, SIZE_MAX);
+      work_down_to(0);
+    }
   }
 
   /// The first points were timed long before the last, in another state of the machine. So only the times from

@@ -87,6 +87,8 @@ tuning_report::trial tuner::trial(const row& subject, const variant& candidate, 
     // The first launch may have waited for the compiler, or for the device's clock to rise.
     taker.take(1);
     if (taker.times().size() < 2 && within(beyond_doubt)) taker.take(1);
+    // The check and the compilers have emptied a CPU's caches, which slows the best variants most.
+    while (bench_.device.info().is_cpu() && still_warming(taker.times())) taker.take(1);
     if (const auto load = energy ? taker.sustain_load() : std::nullopt)
       result.joules = load->joules.value * load->parts;
     if (!within(1.03)) return;
