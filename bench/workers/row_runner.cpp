@@ -68,6 +68,8 @@ row_outcome row_runner::check(const row& subject, const row_request& request) {
   row_outcome outcome;
   std::size_t checked = 0;
   std::exception_ptr obstacle;
+  // A sanitizer's time for a launch grows with all the buffers that exist, used or not.
+  if (!bench_.device.guard_zones()) bench_.cache.clear();
   const auto variants = tuner_.variants_to_check(subject, request.exhaustive);
   if (subject.tuned) {
     for (const auto& candidate : variants) ahead_.expect(subject, candidate, 0);

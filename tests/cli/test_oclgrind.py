@@ -53,6 +53,10 @@ def test_the_simulators_own_limits_are_no_fault_of_a_kernel(body):
     assert "1 of 1 rows passed" in clgauge("check", "--sanitize", "--kernel", file).stdout
 
 
+def test_a_row_of_many_launches_does_not_pay_for_the_buffers_of_the_clocks_audit():
+    assert "1 of 1 rows passed" in clgauge("check", "--sanitize", "-f", "dispatch/batched", "--timeout", 15).stdout
+
+
 def test_what_is_read_from_an_image_is_not_taken_for_uninitialised():
     sampler = "const sampler_t s = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;"
     body = f"{sampler} y[i] = 2 * read_imagef(x, s, (int2)(i, 0)).x;"
