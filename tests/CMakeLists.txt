@@ -46,5 +46,5 @@ foreach(path IN LISTS cli_tests)
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
     "${environment};CLGAUGE_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
-# The longest start first.
-set_tests_properties(oclgrind PROPERTIES COST 100)
+# One loads a core on purpose, and the other has launches that take a good part of their timeout.
+set_tests_properties(drivers timing PROPERTIES RUN_SERIAL ON)

@@ -1,6 +1,10 @@
 """Real drivers other than plain PoCL, and machines that have none."""
 
+import os
+import subprocess
 from pathlib import Path
+
+import pytest
 
 from support import VENDORS, Result, clgauge, measure, vendors
 
@@ -38,6 +42,24 @@ def test_two_different_devices_are_measured_in_turn():
     first, second = (Result(path.read_text()) for path in Path("results").iterdir())
     assert first.context["device"]["name"] != second.context["device"]["name"]
     assert first.statuses == second.statuses == {} and list(first.rows) == list(second.rows)
+
+
+@pytest.fixture
+def on_one_busy_core():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    loops = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(4)]
+    yield
+    for loop in loops:
+        loop.kill()
+        loop.wait()
+    os.sched_setaffinity(0, cores)
+
+
+def test_a_driver_that_works_in_the_callers_thread_is_recognised_on_a_busy_machine(on_one_busy_core):
+    """It would hang if work were queued ahead."""
+    result = measure("--filter", "write/pinned", "--sizes", 4099, POCL_DEVICES="basic")
+    assert list(result.rows) == ["transfer/write/pinned/4099"]
 
 
 def test_no_registered_driver():

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
 
 namespace clgauge {
 
@@ -9,5 +10,8 @@ using host_clock = std::chrono::steady_clock;
 using seconds = std::chrono::duration<double>;
 
 inline seconds since(host_clock::time_point start) { return host_clock::now() - start; }
+
+/// Of all threads of this process.
+inline seconds process_cpu_time() { return seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC); }
 
 }  // namespace clgauge

@@ -36,7 +36,7 @@ std::size_t room_on(const device_info& device) {
       std::min({device.max_allocation_bytes / 2, device.memory_bytes / 4, free_host_memory() / 4, 4 * gibi}));
 }
 
-seconds least(const std::vector<sample>& samples, seconds sample::*figure) {
+seconds least(std::span<const sample> samples, seconds sample::*figure) {
   return std::ranges::min(samples, {}, figure).*figure;
 }
 
@@ -68,9 +68,13 @@ class device_probe {
   std::vector<sample> take(workload& subject, std::size_t count) {
     sampler taker(tools_, subject, false);
     taker.check();
+    const auto start = process_cpu_time();
     taker.collect_idle({.enough = count, .patience = seconds(0.3), .min_samples = 2});
-    cpu_time_ = taker.cpu_time();
     const auto taken = taker.samples().idle;
+    // On a busy machine the host's clock also counts the time in which a CPU does other work.
+    const auto work =
+        bench_.device.info().is_cpu() ? (process_cpu_time() - start) / taken.size() : least(taken, &sample::host);
+    worked_in_caller_ = taker.cpu_time() > work / 2;
     return {taken.begin(), taken.end()};
   }
 
@@ -92,7 +96,7 @@ class device_probe {
             "the driver's wait returns before the work is done: after {}, and then reading the result takes {}",
             format_time(host), format_time(afterwards));
       }
-      traits_.runs_in_caller = least(samples, &sample::submitting) > host / 2 && cpu_time_ > host / 2;
+      traits_.runs_in_caller = least(samples, &sample::submitting) > host / 2 && worked_in_caller_;
       traits_.steps_per_second =
           steps / (host + afterwards).count() * static_cast<double>(bench_.device.info().compute_units);
       traits_.simulated = is_simulated(steps, host + afterwards);
@@ -178,7 +182,7 @@ class device_probe {
   workbench& bench_;
   timing_tools tools_;
   device_traits traits_;
-  seconds cpu_time_{};  ///< of this thread, in a sample of the last `take`
+  bool worked_in_caller_ = false;  ///< in the last `take`, by this thread's CPU time
 };
 
 }  // namespace

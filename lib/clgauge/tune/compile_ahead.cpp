@@ -4,7 +4,6 @@
 #include <spdlog/spdlog.h>
 
 #include <cmath>
-#include <ctime>
 
 #include "clgauge/platform/host.hpp"
 #include "clgauge/workload/workload.hpp"
@@ -26,7 +25,7 @@ bool needs_buffers(const device_info& device, const row& subject) {
 }  // namespace
 
 seconds compile_variant(workbench& bench, const row& subject, const variant& chosen) {
-  const auto start = std::clock();
+  const auto start = process_cpu_time();
   if (!needs_buffers(bench.device.info(), subject)) {
     bench.device.program(subject.kernel->source, macro_options(chosen) + subject.kernel->options);
   } else if (const auto made = subject.make(bench, chosen); bench.device.info().is_cpu()) {
@@ -36,7 +35,7 @@ seconds compile_variant(workbench& bench, const row& subject, const variant& cho
     bench.device.finish();
   }
   bench.cache.keep_only(bench.cache.take_used_keys());
-  return seconds(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+  return process_cpu_time() - start;
 }
 
 void compile_ahead::expect(const row& subject, const variant& chosen, std::size_t to_come) {
