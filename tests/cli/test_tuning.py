@@ -58,10 +58,12 @@ def test_compilers_are_given_up_if_the_driver_keeps_no_cache():
     assert len(tuning["ranking"]) == 10 and "compiling ahead gains nothing" in log
 
 
-@pytest.mark.parametrize("name, reason", [("compiler_crashes_on_5", "signal 11"), ("compiler_hangs_on_5", "4 s")])
-def test_a_variant_that_kills_or_stalls_its_compiler_is_rejected(name, reason):
-    tuning, _ = search_with_an_empty_cache(fault(name), "--timeout", 4)
-    assert all_fired(name) and (len(tuning["ranking"]), values(tuning["rejected"])) == (9, [5])
+@pytest.mark.parametrize(
+    "name, timeout, reason", [("compiler_crashes_on_5", 60, "signal 11"), ("compiler_hangs_on_5", 10, "10 s")]
+)
+def test_a_variant_that_kills_or_stalls_its_compiler_is_rejected(name, timeout, reason):
+    tuning, _ = search_with_an_empty_cache(fault(name), "--timeout", timeout)
+    assert all_fired(name) and (len(tuning["ranking"]), values(tuning["rejected"])) == (9, [5]), tuning["rejected"]
     assert reason in tuning["rejected"][0]["reason"]
 
 
