@@ -48,3 +48,6 @@ foreach(path IN LISTS cli_tests)
 endforeach()
 # One loads a core on purpose, and the other has launches that take a good part of their timeout.
 set_tests_properties(drivers timing PROPERTIES RUN_SERIAL ON)
+# Oclgrind deletes an image as if it were a buffer.
+set_tests_properties(oclgrind own_kernels PROPERTIES
+  ENVIRONMENT_MODIFICATION "ASAN_OPTIONS=string_append::new_delete_type_mismatch=0")

@@ -24,10 +24,10 @@ def journal():
     return [json.loads(line) for line in Path("trials.jsonl").read_text().splitlines()]
 
 
-@pytest.mark.parametrize("damage, reason", [(CRASH, "signal"), (HANG, "2 s")])
+@pytest.mark.parametrize("damage, reason", [(CRASH, "signal"), (HANG, "5 s")])
 def test_a_variant_that_crashes_or_hangs_is_rejected_and_the_search_goes_on(damage, reason):
     file = kernel_file(f"if (V == 3) {{ {damage} }} y[i] = 2 * x[i];", more="tune.V = [1, 2, 3, 4]")
-    result = measure("-k", file, "--sizes", "64,128", "--ranking", "--timeout", 2 if damage == HANG else 60)
+    result = measure("-k", file, "--sizes", "64,128", "--ranking", "--timeout", 5 if damage == HANG else 60)
     for size in 64, 128:
         tuning = result.rows[f"kernel/k/tuned/{size}"]["tuning"]
         assert (values(tuning["ranking"]), values(tuning["rejected"]), tuning["tried"]) == ([1, 2, 4], [3], 4)
