@@ -7,7 +7,7 @@ import pytest
 
 from files import INDEX, check, works_everywhere, written
 from gates import gate
-from support import SIX_TIMED_LAUNCHES, PROGRAM, clgauge, fault, measure, times_fired
+from support import PROGRAM, SIX_TIMED_LAUNCHES, clgauge, fault, measure, times_fired
 
 SOURCE = f"""
 kernel void scale(global const float* from, global float* to, float factor) {{ {INDEX} to[i] = factor * from[i]; }}
