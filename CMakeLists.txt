@@ -1,7 +1,12 @@
-cmake_minimum_required(VERSION 3.22...3.31)
+cmake_minimum_required(VERSION 4.4)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "The loops that need -O3 ask for it themselves")
 project(clgauge VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Checked benchmarks of OpenCL devices and kernels")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "clgauge needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Set CXX to a later one, and configure a new build directory.")
+endif()
 
 option(CLGAUGE_TESTS "Build the tests" OFF)
 option(CLGAUGE_WERROR "Treat warnings as errors" OFF)
@@ -13,6 +18,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 

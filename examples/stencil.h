@@ -1,2 +1,2 @@
 // The grid is in row order.
-#define AT(x, y) ((y)*width + (x))
+#define AT(x, y) ((y) * width + (x))

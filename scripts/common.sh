@@ -26,8 +26,9 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# GCC and CMake are the user's to install, since a distribution's own may be too old.
 install_build_packages() {
-  install_packages g++ cmake make pkg-config python3 libbenchmark-dev libboost-dev libcli11-dev libspdlog-dev \
+  install_packages make pkg-config python3 libbenchmark-dev libboost-dev libcli11-dev libspdlog-dev \
     libtomlplusplus-dev libxxhash-dev libzip-dev nlohmann-json3-dev ocl-icd-opencl-dev pocl-opencl-icd \
     python3-jinja2 python3-matplotlib
 }

@@ -3,12 +3,10 @@ find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
 file(GLOB fault_sources CONFIGURE_DEPENDS faults/*.cpp)
 add_library(fault_layer MODULE ${fault_sources})
-target_compile_features(fault_layer PRIVATE cxx_std_20)
 target_compile_definitions(fault_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_include_directories(fault_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 
 add_library(made_up_nvml MODULE sensors/nvml.cpp)
-target_compile_features(made_up_nvml PRIVATE cxx_std_20)
 set_target_properties(made_up_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY sensors)
 
 # The drivers leak, some tests' kernels crash, and Oclgrind is loaded before the sanitizer's runtime.

@@ -38,7 +38,7 @@ argument_template image_template(const kernel_parameter& parameter, const std::s
     if (std::regex_search(body, std::regex(fmt::format(R"(_image{}\s*\(\s*{}\b)", suffix, parameter.name))))
       pixel.scalar = type;
   }
-  const bool layered = parameter.type.find("array") != std::string::npos;
+  const bool layered = parameter.type.contains("array");
   const auto pixels = fmt::format("{}{}", fmt::join(std::vector<std::string>(image_dimensions(parameter), "n"), " * "),
                                   layered ? " * 4" : "");
   argument_template made{{{"type", fmt::format("\"{}[{}]\"", name_of(pixel), pixels),

@@ -58,7 +58,7 @@ std::string length_for(const kernel_outline& kernel) {
 }
 
 bool has_local_memory(const kernel_outline& kernel) {
-  return std::ranges::count(kernel.parameters, "local", &kernel_parameter::space) > 0;
+  return std::ranges::contains(kernel.parameters, "local", &kernel_parameter::space);
 }
 
 std::string name_for(const kernel_parameter& parameter) { return parameter.name == "i" ? "i_" : parameter.name; }

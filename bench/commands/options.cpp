@@ -204,7 +204,7 @@ std::vector<std::string> take_application(std::vector<std::string>& arguments) {
     arguments.erase(mark, arguments.end());
     return words;
   }
-  if (std::ranges::count(arguments, "--help") + std::ranges::count(arguments, "-h") > 0) return {};
+  if (std::ranges::contains(arguments, "--help") || std::ranges::contains(arguments, "-h")) return {};
   throw input_error(fmt::format("{0} needs a program after --, as in: clgauge {0} {1}-- ./solver input", arguments[0],
                                 arguments[0] == "capture" ? "--out kernels/ " : ""));
 }
@@ -346,7 +346,7 @@ std::optional<options> parse_options(std::vector<std::string> arguments) {
   }
   if (arguments.empty() || (first.starts_with('-') && first != "--help" && first != "-h" && first != "--version")) {
     arguments.insert(arguments.begin(), "run");
-  } else if (!first.starts_with('-') && std::ranges::count(commands, first) == 0) {
+  } else if (!first.starts_with('-') && !std::ranges::contains(commands, first)) {
     throw input_error(
         fmt::format("unknown command '{}'{}", first,
                     first.ends_with(".toml") ? "; a kernel file follows --kernel" : suggestion(first, commands)));

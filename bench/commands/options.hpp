@@ -68,7 +68,7 @@ struct options {
 
   std::vector<std::string> application;  ///< the words after --
   std::filesystem::path trace;
-  std::size_t data_limit = std::size_t{4} << 30U;
+  std::size_t data_limit = 4UZ << 30U;
 };
 
 /// Nothing if it has printed the help or the version. Throws input_error.

@@ -24,9 +24,9 @@ bool names_a_file(const fs::path& out) { return lower_case(out.extension().strin
 /// The files that a run reads.
 std::vector<fs::path> inputs_of(const options& given, const std::vector<row>& rows) {
   auto inputs = given.pin.empty() ? std::vector<fs::path>{} : result_files_in(given.pin);
-  inputs.insert(inputs.end(), given.catalog.kernel_files.begin(), given.catalog.kernel_files.end());
+  inputs.append_range(given.catalog.kernel_files);
   for (const auto& each : rows) {
-    if (each.kernel) inputs.insert(inputs.end(), each.kernel->files.begin(), each.kernel->files.end());
+    if (each.kernel) inputs.append_range(each.kernel->files);
   }
   return inputs;
 }

@@ -25,7 +25,7 @@ std::string xml_text(std::string_view text) {
 std::string markdown_text(std::string_view text) {
   std::string escaped;
   for (const char letter : printable(text)) {
-    if (std::string_view("\\`*_[]<>|&~$@#:").find(letter) != std::string_view::npos) escaped += '\\';
+    if (std::string_view("\\`*_[]<>|&~$@#:").contains(letter)) escaped += '\\';
     escaped += letter;
   }
   return escaped;

@@ -89,7 +89,7 @@ class summary_writer {
   void pipeline() {
     const measurement* usual = nullptr;
     for (const auto& row : run_.rows) {
-      if (row.name.starts_with("pipeline/") && row.name.find("/write_read/") != std::string::npos &&
+      if (row.name.starts_with("pipeline/") && row.name.contains("/write_read/") &&
           (usual == nullptr || row.bytes > usual->bytes))
         usual = &row;
     }

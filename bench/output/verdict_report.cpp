@@ -6,6 +6,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "clgauge/base/text.hpp"
 #include "clgauge/results/json.hpp"
@@ -48,15 +49,14 @@ std::vector<std::pair<std::string, std::string>> long_errors(const comparison& d
   std::vector<std::pair<std::string, std::string>> errors;
   std::set<std::string_view> seen;
   for (const auto& row : device.rows) {
-    if (row.note.find('\n') != std::string::npos && seen.insert(row.note).second)
-      errors.emplace_back(row.name, row.note);
+    if (row.note.contains('\n') && seen.insert(row.note).second) errors.emplace_back(row.name, row.note);
   }
   return errors;
 }
 
 std::string outcome_word(gate_outcome outcome) {
   constexpr std::array words{"Passed", "Failed", "Undecided"};
-  return words.at(static_cast<std::size_t>(outcome));
+  return words.at(std::to_underlying(outcome));
 }
 
 class verdict_report {
@@ -201,7 +201,7 @@ void checkpoint_verdicts(const comparison& device, const gate_options& given) {
 exit_code report_verdicts(std::span<const comparison> devices, const std::string& no_base, const gate_options& given) {
   constexpr std::array codes{exit_code::fine, exit_code::bad_result, exit_code::unable};
   const verdict_report report(devices, no_base, given.rules);
-  return std::max(publish(given, report), codes.at(static_cast<std::size_t>(report.summary.outcome)));
+  return std::max(publish(given, report), codes.at(std::to_underlying(report.summary.outcome)));
 }
 
 }  // namespace clgauge::cli

@@ -58,7 +58,7 @@ void compiler_pool::hand_out(const std::string& row, std::size_t most, const sta
 
 seconds compiler_pool::await(const std::string& row, const compile_request& request, const starter& start,
                              seconds timeout) {
-  queue_.insert(queue_.end(), request.upcoming.begin(), request.upcoming.end());
+  queue_.append_range(request.upcoming);
   for (const auto began = host_clock::now();;) {
     collect();
     hand_out(row, request.compilers, start);

@@ -37,8 +37,7 @@ std::string faults_in(const std::string& log, sanitizer::pass looking_for) {
       continue;
     }
     // The compiler stores a vector of three as four, of which the last is undefined.
-    const bool uninitialised =
-        paragraph.starts_with("Uninitialized ") && paragraph.find("%storetmp") == std::string::npos;
+    const bool uninitialised = paragraph.starts_with("Uninitialized ") && !paragraph.contains("%storetmp");
     if (looking_for == sanitizer::pass::accesses || (uninitialised && count++ < most_faults)) faults += paragraph;
     paragraph.clear();
   }
@@ -73,7 +72,7 @@ launcher sanitizer::around(launcher plain, pass looking_for) const {
     words.emplace_back("--uninitialized");
     add("--build-options", "-cl-opt-disable");
   }
-  plain.command.insert(plain.command.begin(), words.begin(), words.end());
+  plain.command.insert_range(plain.command.begin(), words);
   return plain;
 }
 

@@ -55,7 +55,7 @@ std::optional<worker_failure> scheduler::given_up(std::size_t participant) const
 // Rows of one size share their arrays, and the small sizes tell how long the large ones would take.
 void scheduler::run_round(const std::function<void(std::size_t, double)>& take) {
   std::vector<std::size_t> order(rows_.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t at) { return std::pair(rows_[at].ceiling, rows_[at].size); });
   double total = 0, done = 0;
   for (const auto& each : rows_) total += work_of(each);
@@ -115,7 +115,7 @@ std::optional<row_outcome> scheduler::refusal(const scheduled_row& subject, part
 std::optional<worker_failure> scheduler::run_past_losses(const scheduled_row& subject, participant_state& state,
                                                          row_request request, row_outcome& outcome) {
   auto& hung = state.hung_variants[subject.family];
-  if (!request.pinned) request.trials.insert(request.trials.end(), hung.begin(), hung.end());
+  if (!request.pinned) request.trials.append_range(hung);
   const auto start = host_clock::now();
   std::optional<worker_failure> first_loss;
   for (;;) {

@@ -47,7 +47,7 @@ std::size_t table_bytes(cl_platform_id platform) {
 
 void change_table(cl_platform_id platform) {
   auto* table = table_of(platform);
-  if (std::ranges::count(changed, table, &changed_table::address) > 0) return;
+  if (std::ranges::contains(changed, table, &changed_table::address)) return;
   const auto bytes = table_bytes(platform);
   const auto into_page = reinterpret_cast<std::uintptr_t>(table) % static_cast<std::uintptr_t>(getpagesize());
   if (mprotect(reinterpret_cast<std::byte*>(table) - into_page, into_page + bytes, PROT_READ | PROT_WRITE) != 0) return;

@@ -17,7 +17,7 @@ std::filesystem::path own_mark() { return std::filesystem::path("building") / st
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
              void (*notify)(cl_program, void*), void* data) {
-  const bool victim = source_of(program).find("void " + victim_name()) != std::string::npos;
+  const bool victim = source_of(program).contains("void " + victim_name());
   const bool fifth = options != nullptr && std::strstr(options, "-DV=5") != nullptr;
   if (fires("compiler_crashes", victim) || fires("compiler_crashes_on_5", fifth)) crash();
   if (fires("compiler_hangs", victim) || fires("compiler_hangs_on_5", fifth)) hang();

@@ -45,8 +45,7 @@ void parse(char kind, const std::string& text) {
 /// The first byte chooses the parser.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size > 0)
-    clgauge::error_of<clgauge::input_error>([&] {
-      clgauge::parse(static_cast<char>(data[0]), {data + 1, data + size});
-    });
+    clgauge::error_of<clgauge::input_error>(
+        [&] { clgauge::parse(static_cast<char>(data[0]), {data + 1, data + size}); });
   return 0;
 }

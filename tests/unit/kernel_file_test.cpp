@@ -74,9 +74,7 @@ TEST_F(KernelFile, PlansALaunch) {
 
 TEST_F(KernelFile, NeverRoundsTheGlobalSizeUp) {
   const auto file = load(saxpy);
-  EXPECT_THAT(error_of<input_error>([&] {
-                plan_launch(file, {}, 1000, {{{"WIDTH", 1}}, {64}});
-              }),
+  EXPECT_THAT(error_of<input_error>([&] { plan_launch(file, {}, 1000, {{{"WIDTH", 1}}, {64}}); }),
               AllOf(HasSubstr("k.toml:3: global"), HasSubstr("round_up")));
   EXPECT_EQ(variant_space(file, {}, 1024).size(), 5);
   EXPECT_EQ(variant_space(file, {}, 256).size(), 4);
@@ -195,7 +193,7 @@ TEST(BuiltInKernels, EachHasVariantsForCpusAndGpus) {
   EXPECT_GT(files.size(), 20);
   for (const auto& file : files) {
     for (const bool gpu : {false, true}) {
-      const device_facts device{gpu, false, 7, std::size_t{1} << 28};
+      const device_facts device{gpu, false, 7, 1UZ << 28};
       const variant_space space(file, device,
                                 file.peak ? evaluate_count(file.peak->size, device.numbers()) : 1'000'003);
       EXPECT_EQ(space.size() > 1, !file.tune.empty()) << file.name;

@@ -100,9 +100,7 @@ TEST(Total, ARightSumOf16MPassesAndOneThatLostAGroupFails) {
   EXPECT_THAT(verdict(sums), HasSubstr("add up to"));
   floats(sums)[1234] = NAN;
   EXPECT_THAT(verdict(sums), HasSubstr("sums[1234] is nan"));
-  EXPECT_THAT(error_of<input_error>([&] {
-                compare_total({"sum", {}, whole}, data.reference, expected, n);
-              }),
+  EXPECT_THAT(error_of<input_error>([&] { compare_total({"sum", {}, whole}, data.reference, expected, n); }),
               HasSubstr("would let wrong results pass"));
 }
 
@@ -132,7 +130,7 @@ TEST(Digest, SeesOrderButNotHowTheBytesWereCut) {
   products data(1 << 18);
   const auto half = data.a.size() / 2;
   digest pieces, swapped;
-  for (const auto offset : {half, std::size_t{0}}) {
+  for (const auto offset : {half, 0UZ}) {
     pieces.add(offset, data.a.bytes().subspan(offset, half));
     swapped.add(half - offset, data.a.bytes().subspan(offset, half));
   }

@@ -63,7 +63,7 @@ double share_of_look(std::size_t pairs, bool last) {
 
 std::vector<std::size_t> worth_another_pair(std::span<const open_row> rows, double allowance) {
   std::vector<std::size_t> order(rows.size()), chosen;
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, std::greater(), [&](std::size_t at) { return priority(rows[at]); });
   for (const auto at : order) {
     if (allowance <= 0) break;

@@ -11,7 +11,7 @@ namespace clgauge {
 
 struct digest {
   /// Pieces must begin at multiples of this. The digest then does not depend on how the bytes were cut up.
-  static constexpr std::size_t piece_alignment = std::size_t{256} * 1024;
+  static constexpr std::size_t piece_alignment = 256UZ * 1024;
 
   void add(std::size_t offset, std::span<const std::byte> piece);
   [[nodiscard]] std::string hex() const;

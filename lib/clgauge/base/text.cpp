@@ -30,7 +30,7 @@ std::string scaled(double value, double step, std::initializer_list<std::string_
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> costs(to.size() + 1);
-  std::iota(costs.begin(), costs.end(), 0);
+  std::ranges::iota(costs, 0);
   for (const char letter : from) {
     auto diagonal = costs[0]++;
     for (std::size_t at = 1; at <= to.size(); ++at) {
@@ -124,9 +124,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 std::string printable(std::string_view text, std::string_view keep) {
   std::string clean(text);
   std::ranges::replace_if(
-      clean,
-      [&](char c) { return std::iscntrl(static_cast<unsigned char>(c)) && keep.find(c) == std::string_view::npos; },
-      ' ');
+      clean, [&](char c) { return std::iscntrl(static_cast<unsigned char>(c)) && !keep.contains(c); }, ' ');
   return clean;
 }
 
@@ -137,9 +135,7 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::string shell_word(const std::string& text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-./").find(c) != std::string::npos;
-  };
+  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("_-./").contains(c); };
   return std::ranges::all_of(text, plain) ? text : fmt::format("'{}'", replaced(text, "'", "'\\''"));
 }
 

@@ -3,8 +3,8 @@
 
 namespace clgauge {
 
-// Clang cannot do this for a template, and GCC 11 does not know these names.
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+// Clang cannot do this for a template.
+#if defined(__x86_64__) && !defined(__clang__)
 #define CLGAUGE_CLONES [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), gnu::flatten]]
 #else
 #define CLGAUGE_CLONES

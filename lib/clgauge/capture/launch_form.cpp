@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <numeric>
+#include <algorithm>
 
 #include "clgauge/base/text.hpp"
 #include "clgauge/workload/signature_check.hpp"
@@ -86,8 +86,7 @@ std::string kernel_file_text(const captured_launch& launch, const launch_form& f
   auto text =
       "# A captured launch. Its files hold the application's inputs, and the outputs that the application got.\n" +
       launch.program;
-  text += fmt::format("sizes = [{}]\nglobal = {}\n",
-                      std::accumulate(launch.global.begin(), launch.global.end(), std::size_t{1}, std::multiplies()),
+  text += fmt::format("sizes = [{}]\nglobal = {}\n", std::ranges::fold_left(launch.global, 1UZ, std::multiplies()),
                       launch.global);
   if (!launch.local.empty()) text += fmt::format("local = {}\n", launch.local);
   text += "bytes = 0  # for a rate, give what one launch moves, or its flops\n";

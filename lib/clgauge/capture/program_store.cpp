@@ -42,7 +42,7 @@ class header_collector {
       : given_(std::move(given)), directories_(std::move(directories)) {}
 
   std::string rewritten(const std::string& text, const source_path& home) {
-    if (text.find("include") == std::string::npos) return text;
+    if (!text.contains("include")) return text;
     std::string made;
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
@@ -108,7 +108,7 @@ message program_store::answer(const message& said, const std::vector<std::string
     for (const auto& part : said.at("parts")) {
       const auto& units = programs_.at(part).units;
       if (units.empty()) return {{"number", 0}};
-      program.units.insert(program.units.end(), units.begin(), units.end());
+      program.units.append_range(units);
     }
   }
   try {
@@ -163,7 +163,7 @@ std::string program_store::write(std::size_t number, const std::string& entry, c
     return fmt::format("binary = {{ file = \"{}.bin\", device = {} }}\n", name, in_quotes(program.device));
   }
   auto main = std::ranges::find_if(program.units, [&](const captured_unit& each) {
-    return each.source.find(entry) != std::string::npos && each.source.find("kernel") != std::string::npos;
+    return each.source.contains(entry) && each.source.contains("kernel");
   });
   if (main == program.units.end()) --main;
   auto lines = write(*main, entry, folder, "\n") + "\n";

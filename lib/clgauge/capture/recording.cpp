@@ -51,7 +51,7 @@ void recording::begin(subject& own, pid_t process, const command_class& launched
   own.begun[process] = {std::move(launch)};
 }
 
-void recording::store(snapshot& into, std::string captured_memory::*when, const std::vector<std::string>& contents) {
+void recording::store(snapshot& into, std::string captured_memory::* when, const std::vector<std::string>& contents) {
   for (std::size_t at = 0; at < contents.size(); ++at)
     into.launch.memories.at(at).*when = *into.files.emplace_back(data_.add(contents[at]));
 }

@@ -51,7 +51,7 @@ class recording {
 
   bool admit(const command_class& launched, std::size_t queue);
   void begin(subject& own, pid_t process, const command_class& launched, const message& said);
-  void store(snapshot& into, std::string captured_memory::*when, const std::vector<std::string>& contents);
+  void store(snapshot& into, std::string captured_memory::* when, const std::vector<std::string>& contents);
   bool step(subject& own, pid_t process, const command_class& launched, const message& said,
             const std::vector<std::string>& payloads);
 

@@ -117,7 +117,7 @@ class replayer {
       tried.buffers[at].has_input = false;
       if (observe(tried)[at].fault.empty()) form_ = tried;
     }
-    if (std::ranges::count(form_.buffers, role::output, &buffer_form::use) == 0)
+    if (!std::ranges::contains(form_.buffers, role::output, &buffer_form::use))
       throw std::runtime_error("no launch changed its memory, so there is nothing to check");
   }
 
@@ -145,7 +145,7 @@ class replayer {
     for (std::size_t at = 0; at < seen.size(); ++at) {
       if (!seen[at].fault.empty()) loosen_check(at, seen[at]);
     }
-    if (std::ranges::count(form_.buffers, role::output, &buffer_form::use) == 0)
+    if (!std::ranges::contains(form_.buffers, role::output, &buffer_form::use))
       throw std::runtime_error("its output varies from launch to launch, so there is nothing to hold it to");
   }
 

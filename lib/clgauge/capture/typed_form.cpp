@@ -138,8 +138,7 @@ class form_typer {
 
   /// A library that passes all arrays as bytes names their types in its options.
   [[nodiscard]] bool holds_floats(const captured_memory& memory) const {
-    if (program_.options.find("float") == std::string::npos && program_.source.find("float") == std::string::npos)
-      return false;
+    if (!program_.options.contains("float") && !program_.source.contains("float")) return false;
     const auto before = read_file(folder_ / memory.before, SIZE_MAX),
                after = read_file(folder_ / memory.after, SIZE_MAX);
     // What an output held before may be anything.

@@ -43,12 +43,12 @@ device_region::device_region(session& owner, std::size_t size, with_margins)
       owner_(owner),
       whole_(owner.context(), capacity() + 2 * margin),
       buffer_(whole_.create_subbuffer(CL_MEM_READ_WRITE, margin, capacity())) {
-  for (const auto offset : {std::size_t{0}, margin + capacity()})
+  for (const auto offset : {0UZ, margin + capacity()})
     owner.queue().enqueue_fill_buffer(whole_, &margin_poison, sizeof margin_poison, offset, margin);
 }
 
 std::pair<compute::buffer, std::size_t> device_region::storage() const {
-  return whole_.get() != nullptr ? std::pair(whole_, margin) : std::pair(buffer_, std::size_t{0});
+  return whole_.get() != nullptr ? std::pair(whole_, margin) : std::pair(buffer_, 0UZ);
 }
 
 compute::buffer device_region::part(std::size_t offset, std::size_t bytes) const {

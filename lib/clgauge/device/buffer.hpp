@@ -63,7 +63,7 @@ class device_region final : public mappable_memory {
   /// With a margin of poison before the bytes, and another after their guard zone.
   struct with_margins {};
   device_region(session& owner, std::size_t size, with_margins);
-  static constexpr std::size_t margin = std::size_t{64} * 1024;
+  static constexpr std::size_t margin = 64UZ * 1024;
 
   [[nodiscard]] const compute::buffer& buffer() const { return buffer_; }
 

@@ -49,7 +49,7 @@ std::string type_name(cl_device_type type) {
 }
 
 void describe_card(const compute::device& device, device_info& info) {
-  const auto has = [&](std::string_view name) { return std::ranges::count(info.features, name) > 0; };
+  const auto has = [&](std::string_view name) { return std::ranges::contains(info.features, name); };
   const auto set_address = [&](unsigned domain, unsigned bus, unsigned slot, unsigned function) {
     info.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, slot, function);
   };
@@ -74,7 +74,7 @@ void describe_card(const compute::device& device, device_info& info) {
 }
 
 void describe_features(const compute::device& device, device_info& info) {
-  const auto has = [&](std::string_view name) { return std::ranges::count(info.features, name) > 0; };
+  const auto has = [&](std::string_view name) { return std::ranges::contains(info.features, name); };
   // NVIDIA compiles half arithmetic and has a dot-product instruction without advertising either.
   const bool nvidia_half = info.nvidia_capability >= 60 && std::strtod(info.driver.c_str(), nullptr) >= 520;
   if (has("cl_khr_fp16") || nvidia_half) info.features.emplace_back("fp16");

@@ -16,10 +16,9 @@ namespace {
 bool matches(const device_info& device, const std::string& wanted) {
   if (wanted == "all" || wanted == "best") return true;
   if (wanted == "cpu" || wanted == "gpu") return device.type == wanted;
-  if (wanted.find(':') != std::string::npos && wanted.find_first_not_of("0123456789:") == std::string::npos)
+  if (wanted.contains(':') && wanted.find_first_not_of("0123456789:") == std::string::npos)
     return device.address() == wanted;
-  return !wanted.empty() && (lower_case(device.name).find(wanted) != std::string::npos ||
-                             lower_case(device.platform).find(wanted) != std::string::npos);
+  return !wanted.empty() && (lower_case(device.name).contains(wanted) || lower_case(device.platform).contains(wanted));
 }
 
 auto rank_of(const device_info& device) {
@@ -52,7 +51,7 @@ theoretical_limits limits_of(const device_info& device) {
   // Other makers do not tell the lanes in a compute unit, and a CPU reports its base clock, not the one it runs at.
   const int capability = device.nvidia_capability;
   if (capability < 50 || capability > 121) return limits;
-  const auto among = [&](std::initializer_list<int> list) { return std::ranges::count(list, capability) > 0; };
+  const auto among = [&](std::initializer_list<int> list) { return std::ranges::contains(list, capability); };
   const double fp32_lanes = among({60, 70, 72, 75, 80}) ? 64 : 128;
   const double per_lane = 2e6 * static_cast<double>(device.compute_units * device.clock_mhz);
   limits.fp32 = fp32_lanes * per_lane;

@@ -61,7 +61,7 @@ compute::program build_program(const compute::context& context, const device_inf
     return from_binary(context, device, std::string_view(text).substr(start_of_binary.size()));
   auto all_options = "-cl-kernel-arg-info " + options;
   if (device.nvidia_capability > 0) all_options += fmt::format(" -DCLGAUGE_NVIDIA={}", device.nvidia_capability);
-  if (text.find(end_of_unit) != std::string::npos) return from_units(context, text, all_options);
+  if (text.contains(end_of_unit)) return from_units(context, text, all_options);
   return from_source(context, text, [&](compute::program& program) { program.build(all_options); });
 }
 

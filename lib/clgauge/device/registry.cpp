@@ -43,7 +43,7 @@ std::vector<registered_driver> registered_drivers(const variable_lookup& lookup)
   } else if (location.extension() == ".icd") {
     const auto among_vendors = default_vendors(lookup) / location;
     entries = {fs::exists(among_vendors, ignored) ? among_vendors : location};
-  } else if (location.filename().string().find(".so") != std::string::npos) {
+  } else if (location.filename().string().contains(".so")) {
     drivers.push_back({"OCL_ICD_VENDORS", location});
   }
   for (const auto& entry : entries) {

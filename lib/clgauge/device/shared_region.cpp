@@ -32,7 +32,7 @@ compute::event copy(const compute::command_queue& queue, bool blocking, void* to
 }  // namespace
 
 shared_region::shared_region(session& owner, std::size_t size) : mappable_memory(size, guarded(size)), owner_(owner) {
-  if (std::ranges::count(owner.info().features, "svm") == 0) throw unsupported("no shared virtual memory");
+  if (!std::ranges::contains(owner.info().features, "svm")) throw unsupported("no shared virtual memory");
   address_ =
       call<std::byte*>("clSVMAlloc", owner.context().get(), cl_mem_flags{CL_MEM_READ_WRITE}, capacity(), cl_uint{0});
   if (address_ == nullptr) throw compute::opencl_error(CL_MEM_OBJECT_ALLOCATION_FAILURE);

@@ -28,7 +28,7 @@ std::vector<std::string> kernel_names(const compute::program& program) {
 
 compute::kernel find_kernel(const compute::program& program, const std::string& entry, const std::string& origin) {
   const auto names = kernel_names(program);
-  if (std::ranges::count(names, entry) == 0)
+  if (!std::ranges::contains(names, entry))
     throw input_error(fmt::format("{}: the source has no kernel '{}'{}", origin, entry, suggestion(entry, names)));
   return {program, entry};
 }
@@ -55,7 +55,7 @@ std::vector<kernel_parameter> parameters_of(const compute::kernel& kernel) {
     if (bare == "sampler_t") parameter.space = "sampler";
     const auto access = kernel.get_arg_info<cl_kernel_arg_access_qualifier>(at, CL_KERNEL_ARG_ACCESS_QUALIFIER);
     if (image_types.contains(bare) || bare == "queue_t" || (qualifiers & pipe_qualifier) != 0 ||
-        (bare.starts_with("image2d_") && bare.ends_with("_t") && type.find('*') == std::string::npos)) {
+        (bare.starts_with("image2d_") && bare.ends_with("_t") && !type.contains('*'))) {
       parameter = {parameter.name, (qualifiers & pipe_qualifier) != 0 ? "pipe" : bare, "image",
                    access == CL_KERNEL_ARG_ACCESS_READ_ONLY || access == CL_KERNEL_ARG_ACCESS_NONE};
       if (image_types.contains(bare)) parameter.image_type = image_types.at(bare);

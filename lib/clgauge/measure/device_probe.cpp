@@ -36,7 +36,7 @@ std::size_t room_on(const device_info& device) {
       std::min({device.max_allocation_bytes / 2, device.memory_bytes / 4, free_host_memory() / 4, 4 * gibi}));
 }
 
-seconds least(std::span<const sample> samples, seconds sample::*figure) {
+seconds least(std::span<const sample> samples, seconds sample::* figure) {
   return std::ranges::min(samples, {}, figure).*figure;
 }
 
@@ -103,7 +103,7 @@ class device_probe {
       // A clock that stood still through all of the brief launches shows its tick only now.
       if (traits_.tick == 0) {
         auto all = brief;
-        all.insert(all.end(), samples.begin(), samples.end());
+        all.append_range(samples);
         traits_.tick = clock_tick(all).count();
       }
       if (auto fault = duration_fault(samples, seconds(traits_.tick)); !fault.empty()) return fault;

@@ -59,7 +59,7 @@ std::vector<compute::command_queue> queues_of(const trace& commands, const compu
   for (const auto& command : commands.commands()) {
     auto* queue = command.event.get_info<cl_command_queue>(CL_EVENT_COMMAND_QUEUE);
     if (queue == nullptr || command.event.get_info<cl_context>(CL_EVENT_CONTEXT) != context.get()) return {};
-    if (std::ranges::count(queues, queue, &compute::command_queue::get) == 0) queues.emplace_back(queue);
+    if (!std::ranges::contains(queues, queue, &compute::command_queue::get)) queues.emplace_back(queue);
   }
   return queues;
 }
@@ -264,8 +264,7 @@ load_batch sampler::run_batch() {
 
 std::optional<energy_report> sampler::sustain_load() {
   if (flush_) return std::nullopt;
-  return sustain(
-      tools_.energy_sensor(), [this] { return run_batch(); }, work_.units);
+  return sustain(tools_.energy_sensor(), [this] { return run_batch(); }, work_.units);
 }
 
 void sampler::collect(const stopping_rule& rule) {

@@ -14,8 +14,7 @@ std::vector<std::filesystem::path> control_group::folders(std::string_view contr
   std::ifstream lines(membership_);
   // Each line is ID:CONTROLLERS:PATH, and version 2 names no controller.
   for (std::string id, names, path; getline(getline(getline(lines, id, ':'), names, ':'), path);) {
-    if (!names.empty() && fmt::format(",{},", names).find(fmt::format(",{},", controller)) == std::string::npos)
-      continue;
+    if (!names.empty() && !fmt::format(",{},", names).contains(fmt::format(",{},", controller))) continue;
     auto folder = found.emplace_back(root_ / (names.empty() ? "" : controller));
     for (const auto& part : std::filesystem::path(path).relative_path()) found.push_back(folder /= part);
   }

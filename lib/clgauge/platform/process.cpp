@@ -133,7 +133,7 @@ stop_signals::stop_signals() {
   sigaddset(&stops, SIGINT);
   sigaddset(&stops, SIGTERM);
   // Under nohup a hang-up is ignored, and must stay so.
-  struct sigaction hangup {};
+  struct sigaction hangup{};
   sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) sigaddset(&stops, SIGHUP);
   sigprocmask(SIG_BLOCK, &stops, &before_);

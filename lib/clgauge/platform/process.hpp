@@ -72,7 +72,7 @@ class process {
   /// False if none has said anything, or ended, within that time. Throws interrupted.
   static bool wait_for_any(const std::vector<const process*>& children, seconds timeout);
   /// Whether `receive` would not have to wait.
-  [[nodiscard]] bool has_news() const { return received_.find('\n') != std::string::npos || wait_for_any({this}, {}); }
+  [[nodiscard]] bool has_news() const { return received_.contains('\n') || wait_for_any({this}, {}); }
 
  private:
   /// Returns how it ended.

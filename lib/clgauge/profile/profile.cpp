@@ -1,6 +1,7 @@
 #include "clgauge/profile/profile.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "clgauge/measure/clock_audit.hpp"
 
@@ -94,7 +95,7 @@ void profile::add(pid_t process, const command_record& command) {
 }
 
 std::string name_of(command_kind kind) {
-  return std::array{"launch", "write", "read", "copy", "fill", "map", "unmap"}.at(static_cast<std::size_t>(kind));
+  return std::array{"launch", "write", "read", "copy", "fill", "map", "unmap"}.at(std::to_underlying(kind));
 }
 
 }  // namespace clgauge

@@ -92,7 +92,7 @@ exposure exposure_of(const measurement& row, const device_info& device, bool by_
   if (!device.is_cpu() && !kernel && !row.event_timed) return large ? exposure::all_memory : exposure::memory;
   // The host's threads decide how far two directions overlap, and they copy what is mapped.
   if (!device.is_cpu() && !kernel &&
-      (row.name.starts_with("transfer/duplex/") || (large && row.name.find("/mapped/") != std::string::npos)))
+      (row.name.starts_with("transfer/duplex/") || (large && row.name.contains("/mapped/"))))
     return exposure::memory;
   if (!device.is_cpu() && row.event_timed && !by_host) return kernel ? exposure::device : exposure::cores;
   if (device.is_cpu() && row.name.starts_with("peak/global_")) return exposure::all_memory;
@@ -106,7 +106,7 @@ exposure exposure_of(const measurement& row, const device_info& device, bool by_
 template <typename Field>
 device_runs like(device_runs runs, const run_result& wanted, Field field) {
   if (runs.empty()) return runs;
-  const auto& model = std::ranges::count(runs, field(&wanted), field) > 0 ? wanted : *runs.back();
+  const auto& model = std::ranges::contains(runs, field(&wanted), field) ? wanted : *runs.back();
   std::erase_if(runs, [&](const run_result* run) { return field(run) != field(&model); });
   return runs;
 }
@@ -124,7 +124,7 @@ comparison heading_of(const device_runs& base, const device_runs& changed) {
       if (!run->complete) result.differences.push_back("incomplete: " + run->file);
       result.complete = result.complete && run->complete;
     }
-    result.checked = result.checked && std::ranges::count(*runs, unchecked_method, &run_result::method) == 0;
+    result.checked = result.checked && !std::ranges::contains(*runs, unchecked_method, &run_result::method);
   }
   if (base.empty() || changed.empty()) return result;
   const auto& before = *base.back();

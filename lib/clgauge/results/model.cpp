@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <utility>
 
 #include "clgauge/base/error.hpp"
 
@@ -60,8 +61,7 @@ measurement merge(const std::vector<measurement>& parts) {
   if (!merged.event_timed) merged.summary = statistic::median;
   for (const auto& part : parts) {
     merged.rounds.push_back(merged.event_timed ? part.real_time() : part.host_time);
-    if (part.event_timed == merged.event_timed)
-      merged.samples.insert(merged.samples.end(), part.samples.begin(), part.samples.end());
+    if (part.event_timed == merged.event_timed) merged.samples.append_range(part.samples);
   }
   merged.event_time = median_of(parts, &measurement::event_time);
   merged.queue_time = median_of(parts, &measurement::queue_time);
@@ -83,7 +83,7 @@ measurement merge(const std::vector<measurement>& parts) {
 
 std::string name_of(status outcome) {
   constexpr std::array names{"unsupported", "wrong", "failed", "crashed", "timed_out", "interrupted"};
-  return names.at(static_cast<std::size_t>(outcome));
+  return names.at(std::to_underlying(outcome));
 }
 
 double nanoseconds_in(std::string_view unit) {

@@ -65,7 +65,7 @@ void read_image_format(const toml_value& table, argument& made) {
   const auto& known = orders.at(type.lanes);
   const auto channels = table.find("channels");
   image.channels = channels ? channels->text() : known.front();
-  if (channels && std::ranges::count(known, image.channels) == 0)
+  if (channels && !std::ranges::contains(known, image.channels))
     channels->fail(fmt::format("a pixel of {} cannot be '{}'{}", name_of(type), image.channels,
                                suggestion(image.channels, known)));
 }

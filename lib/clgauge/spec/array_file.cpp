@@ -21,7 +21,7 @@ std::string extension_of(const array_source& source) { return lower_case(source.
 
 std::string member_for(const array_source& source, const zip_archive& archive) {
   auto names = archive.members();
-  if (std::ranges::count(names, source.member + ".npy") > 0) return source.member + ".npy";
+  if (std::ranges::contains(names, source.member + ".npy")) return source.member + ".npy";
   if (names.size() == 1 && !source.named) return names[0];
   for (auto& name : names) name = std::filesystem::path(name).stem().string();
   throw input_error(fmt::format("it has no array '{}'; name one of {} as in \"{}:NAME\"", source.member,

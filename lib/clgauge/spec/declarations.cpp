@@ -105,7 +105,7 @@ std::vector<declarator> declarators_of(tokens text) {
   if (defines) {
     const auto head = take_until(text, "{");
     shared.body = take_until(text, "}");
-    if (std::ranges::count(head, "enum") > 0) shared.body = {};
+    if (std::ranges::contains(head, "enum")) shared.body = {};
   }
   std::vector<declarator> all;
   while (!text.empty() || all.empty()) {
@@ -187,7 +187,7 @@ std::vector<declared_type> declarations_of(const std::string& source, const std:
   declarations found(source);
   std::vector<declared_type> meanings;
   for (std::size_t choice = 0; choice < max_meanings; ++choice) {
-    if (auto next = found.meaning_of(last_word(name), choice); std::ranges::count(meanings, next) == 0)
+    if (auto next = found.meaning_of(last_word(name), choice); !std::ranges::contains(meanings, next))
       meanings.push_back(std::move(next));
   }
   return meanings;
@@ -197,7 +197,7 @@ bool mentions_type(const std::string& source, const std::string& name) {
   return std::ranges::all_of(split(name, ' '), is_identifier) &&
          std::ranges::any_of(tokens_of(source), [&](const std::string& token) {
            return token == last_word(name) ||
-                  (token.starts_with('#') && std::ranges::count(tokens_of(token.substr(1)), name) > 0);
+                  (token.starts_with('#') && std::ranges::contains(tokens_of(token.substr(1)), name));
          });
 }
 

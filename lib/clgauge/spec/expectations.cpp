@@ -31,7 +31,7 @@ tolerance read_tolerance(const toml_value& table) {
 
 bool passes(const std::vector<launch_step>& steps, std::size_t argument) {
   return std::ranges::any_of(steps, [&](const launch_step& step) {
-    return passes(step.body, argument) || std::ranges::count(step.arguments, argument, &launch_argument::named) > 0;
+    return passes(step.body, argument) || std::ranges::contains(step.arguments, argument, &launch_argument::named);
   });
 }
 

@@ -275,7 +275,7 @@ class formula::machine {
 
   void select(node& it) const {
     const auto &condition = *it.operands[0], &yes = *it.operands[1], &no = *it.operands[2];
-    const auto pick = [&](std::vector<double> node::*field) {
+    const auto pick = [&](std::vector<double> node::* field) {
       set(it.*field,
           [test = condition.values.data(), first = (yes.*field).data(), second = (no.*field).data()](int k, double) {
             return is_outside_array(test[k]) ? test[k] : (test[k] != 0 ? first[k] : second[k]);

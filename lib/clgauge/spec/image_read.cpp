@@ -36,7 +36,7 @@ class image_reader {
       return {value, std::abs(value) * pixels_.read_error * float_roundoff};
     }
     bounded_value sum;
-    for (std::size_t corner = 0; corner < std::size_t{1} << axes_; ++corner) {
+    for (std::size_t corner = 0; corner < 1UZ << axes_; ++corner) {
       auto tap = place;
       double weight = 1;
       for (std::size_t axis = 0; axis < axes_; ++axis) {

@@ -59,7 +59,7 @@ bool optional_flag(const toml_value& table, std::string_view key) {
 bool is_fixed(const std::string& macro, const toml_value& top, const std::string& options) {
   const auto constants = top.find("define");
   const auto in_options = [&](const char* form) {
-    return (options + " ").find(fmt::format(fmt::runtime(form), macro)) != std::string::npos;
+    return (options + " ").contains(fmt::format(fmt::runtime(form), macro));
   };
   return (constants && constants->find(macro)) ||
          std::ranges::any_of(std::array{"-D{}=", "-D{} ", "-D {}=", "-D {} "}, in_options);
@@ -74,7 +74,7 @@ shape read_tunable_local(const toml_value& value, const kernel_file& file) {
 
 /// One fraction makes all of a list's numbers fractions, so that the kernel divides alike with each.
 std::vector<macro_value> read_macro_values(const toml_value& entry, const kernel_file& file) {
-  if (std::ranges::count(file.arguments, entry.key(), &argument::type_name) > 0)
+  if (std::ranges::contains(file.arguments, entry.key(), &argument::type_name))
     entry.fail("an argument has this type, and keeps it during a search; a list under [define] gives rows for each");
   const auto items = entry.items();
   const bool whole = std::ranges::all_of(items, &toml_value::is_integer);
@@ -114,7 +114,7 @@ tuning_space read_tuning(const toml_value& top, const kernel_file& file) {
   space.constraints = read_list(top, "constraints", &toml_value::formula);
   space.worth_trying = read_list(top, "worth_trying", &toml_value::formula);
   for (const auto& entry : entries_under(top, "start")) {
-    if (std::ranges::count(dimensions, entry.key()) == 0)
+    if (!std::ranges::contains(dimensions, entry.key()))
       entry.fail("this is not a key of [tune]" + suggestion(entry.key(), dimensions));
     space.start.emplace_back(entry.key(), entry.formula());
   }
@@ -144,7 +144,7 @@ std::string read_options(const toml_value& table, reading& state) {
   auto text = state.with_choices(fmt::format("{}", fmt::join(read_list(table, "options", &toml_value::text), " ")));
   const auto directories = resolve_include_options(text, options->home());
   auto& known = state.file.include_directories;
-  known.insert(known.begin(), directories.begin(), directories.end());
+  known.insert_range(known.begin(), directories);
   return " " + text;
 }
 
@@ -182,7 +182,7 @@ void read_program(const toml_value& top, reading& state) {
     state.macros[macro.key()] = text;
     const auto line = fmt::format("#define {} {}\n", macro.key(), text);
     file.source.insert(0, line);
-    file.defines += fmt::format(" -D{}={}", macro.key(), text.find(' ') == std::string::npos ? text : '"' + text + '"');
+    file.defines += fmt::format(" -D{}={}", macro.key(), text.contains(' ') ? '"' + text + '"' : text);
     if (macro.is_list()) state.chosen_macros += line;
     if (!(macro.is_list() ? macro.items()[0] : macro).is_text())
       file.parameters.emplace_back(read_name(macro), expression(text, macro.origin()));
@@ -209,7 +209,7 @@ std::vector<toml_value> read_arguments(const toml_value& top, reading& state) {
     if (!short_form) refuse_keys(table, {"name"}, "a buffer's name is its key in [buffers]");
     if (!is_identifier(name) || name == "i")
       place.fail("a name is made of letters, digits and _, and is not i; it need not be the kernel's own");
-    if (std::ranges::count(state.file.arguments, name, &argument::name) > 0)
+    if (std::ranges::contains(state.file.arguments, name, &argument::name))
       place.fail(fmt::format("two arguments are called '{}'", name));
     state.file.arguments.push_back(read_argument(table, name, state));
   }
@@ -246,8 +246,7 @@ void read_work(const toml_value& top, reading& state) {
 /// Without `sizes`, n is the length of the first buffer that takes it from one fixed file.
 std::vector<std::size_t> sizes_from_files(const kernel_file& file) {
   for (const auto& each : file.arguments) {
-    const bool fixed =
-        !each.file.empty() && (each.file.path.filename().string() + each.file.member).find('{') == std::string::npos;
+    const bool fixed = !each.file.empty() && !(each.file.path.filename().string() + each.file.member).contains('{');
     if (!each.count && fixed) return {array_file(each.file, each, {}, each.origin).length()};
   }
   return {};
@@ -349,12 +348,12 @@ std::vector<kernel_file> read_kernels(const source_path& path) {
 std::string kernel_file::flop_type() const {
   const auto has = [&](scalar_type type) {
     return std::ranges::any_of(arguments, [&](const argument& each) {
-      return std::ranges::count(each.element().fields, type, &record::field::type) > 0;
+      return std::ranges::contains(each.element().fields, type, &record::field::type);
     });
   };
   if (has(scalar_type::f64)) return "fp64";
   // Without the extension, a half is only stored, and the arithmetic is in float.
-  return has(scalar_type::f16) && source.find("cl_khr_fp16") != std::string::npos ? "fp16" : "fp32";
+  return has(scalar_type::f16) && source.contains("cl_khr_fp16") ? "fp16" : "fp32";
 }
 
 bool kernel_file::is_prepared() const {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -15,7 +14,7 @@ namespace clgauge {
 namespace {
 
 std::size_t product(const std::vector<std::size_t>& extents) {
-  return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies());
+  return std::ranges::fold_left(extents, 1UZ, std::multiplies());
 }
 
 std::string at_size(const number_table& numbers) {
@@ -273,9 +272,7 @@ number_table base_numbers(const kernel_file& file, const device_facts& device, s
       if (!each.in_device_memory() || each.count || numbers.contains(length_name(each.name))) continue;
       const auto& source = each.file.empty() ? each.expect.at(0).file : each.file;
       // Its name may have a parameter in it.
-      if (!last &&
-          with_numbers(source.path.filename().string() + source.member, numbers).find('{') != std::string::npos)
-        continue;
+      if (!last && with_numbers(source.path.filename().string() + source.member, numbers).contains('{')) continue;
       numbers[length_name(each.name)] = static_cast<double>(array_file(source, each, numbers, each.origin).length());
     }
   };

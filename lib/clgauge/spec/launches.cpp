@@ -37,7 +37,7 @@ launch_argument read_passed(const toml_value& item, const reading& state) {
     passed.own.value_bytes = from_hex(text.substr(4)).value_or(std::vector<std::byte>{});
     if (passed.own.value_bytes.empty())
       item.fail("after hex: come two hexadecimal digits for each byte, the first byte first");
-  } else if (std::ranges::count(known, name, &argument::name) > 0 ||
+  } else if (std::ranges::contains(known, name, &argument::name) ||
              (bracket != std::string::npos && is_identifier(name))) {
     passed.named = state.find_argument(name, item);
     if (bracket == std::string::npos) return passed;
@@ -64,7 +64,7 @@ std::vector<std::vector<std::size_t>> read_swaps(const toml_value& list, reading
       auto& swapped = state.file.arguments[at];
       if (swapped.kind != argument_kind::global && swapped.kind != argument_kind::image)
         name.fail("only global buffers and images can be swapped");
-      if (std::ranges::count(names, at) > 0) name.fail(fmt::format("'{}' is named twice", swapped.name));
+      if (std::ranges::contains(names, at)) name.fail(fmt::format("'{}' is named twice", swapped.name));
       swapped.scratch = true;
       names.push_back(at);
     }
@@ -89,7 +89,7 @@ launch_step read_step(const toml_value& table, reading& state) {
     if (!is_identifier(step.counter) || step.counter == "n" || step.counter == "i" || step.counter == "local")
       counter->fail("a name is made of letters, digits and _, and is not n, i or local");
   }
-  if (step.repeat && std::ranges::count(state.file.arguments, step.counter, &argument::name) > 0)
+  if (step.repeat && std::ranges::contains(state.file.arguments, step.counter, &argument::name))
     table.fail(fmt::format("'{}' is a buffer too; name the loop's count with: counter = \"k\"", step.counter));
   if (const auto swap = table.find("swap")) step.swaps = read_swaps(*swap, state);
   return step;

@@ -28,7 +28,7 @@ literal parse_literal(std::string_view& rest, int depth) {
   skip();
   if (rest.empty() || depth > max_header_depth) throw input_error("its header is unreadable");
   literal parsed;
-  if (std::string_view("([{").find(rest[0]) != std::string_view::npos) {
+  if (std::string_view("([{").contains(rest[0])) {
     parsed.is_list = true;
     rest.remove_prefix(1);
     for (skip(); rest.find_first_of(")]}") != 0; skip()) parsed.items.push_back(parse_literal(rest, depth + 1));

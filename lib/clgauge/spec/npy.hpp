@@ -7,7 +7,7 @@
 
 namespace clgauge {
 
-inline constexpr std::size_t max_npy_header = std::size_t{1} << 20U;
+inline constexpr std::size_t max_npy_header = 1UZ << 20U;
 
 struct npy_header {
   /// A complex number is two scalars, and a bool a uchar. Only a structured type's fields have names.

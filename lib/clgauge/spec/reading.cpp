@@ -29,8 +29,7 @@ array_source reading::read_array_source(const toml_value& value, std::string usu
     name.erase(at + 4);
   }
   const auto named = value.home().sibling(name);
-  if (!named.exists() && name.find('{') == std::string::npos)
-    value.fail(fmt::format("there is no file {}", named.path.string()));
+  if (!named.exists() && !name.contains('{')) value.fail(fmt::format("there is no file {}", named.path.string()));
   source.path = file.files.emplace_back(named.path);
   return source;
 }

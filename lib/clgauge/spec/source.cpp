@@ -47,7 +47,7 @@ class includer {
 
   void append(const source_path& file) {
     // A file that includes itself, through others or not, relies on a guard that would make it empty.
-    if (once_.contains(file.path) || std::ranges::count(open_, file.path) > 0) return;
+    if (once_.contains(file.path) || std::ranges::contains(open_, file.path)) return;
     open_.push_back(file.path);
     std::istringstream lines(file.text());
     text_ += line_mark(1, file);
@@ -115,7 +115,7 @@ bool source_path::exists() const {
 std::string source_path::text() const {
   auto text = built_in ? std::string(embedded_files().at(path.string())) : read_file(path, max_source_bytes);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.find('\0') != std::string::npos)
+  if (text.contains('\0'))
     throw input_error(fmt::format("{}: this is not UTF-8 text; save it as UTF-8", path.string()));
   return text;
 }

@@ -177,7 +177,7 @@ toml_value toml_value::at(std::string_view key, std::string_view example) const 
 
 void toml_value::allow_only(std::initializer_list<std::string_view> keys) const {
   for (const auto& entry : entries()) {
-    if (std::ranges::count(keys, entry.key_) == 0) {
+    if (!std::ranges::contains(keys, entry.key_)) {
       throw input_error(fmt::format("{}: unknown key '{}'{}{}", entry.line(), entry.key_,
                                     key_.empty() ? "" : " in " + key_,
                                     suggestion(entry.key_, {keys.begin(), keys.end()})));
@@ -187,8 +187,7 @@ void toml_value::allow_only(std::initializer_list<std::string_view> keys) const 
 
 toml_value toml_value::over(const toml_value& base) const {
   auto merged = *this;
-  if (is_table() && base.is_table())
-    merged.layers_.insert(merged.layers_.end(), base.layers_.begin(), base.layers_.end());
+  if (is_table() && base.is_table()) merged.layers_.append_range(base.layers_);
   return merged;
 }
 

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "clgauge/base/vectorised.hpp"
 
@@ -98,7 +99,7 @@ std::size_t size_of(scalar_type type) {
   return with_type(type, [](auto zero) { return sizeof zero; });
 }
 
-std::string name_of(scalar_type type) { return std::string(names.at(static_cast<std::size_t>(type))); }
+std::string name_of(scalar_type type) { return std::string(names.at(std::to_underlying(type))); }
 
 scalar_type integer_type(std::size_t bytes, bool with_sign) {
   return static_cast<scalar_type>(2 * std::countr_zero(bytes) + (with_sign ? 0 : 1));

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace clgauge {
@@ -18,7 +19,7 @@ enum class scalar_type { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
 std::size_t size_of(scalar_type type);
 std::string name_of(scalar_type type);
 inline bool is_floating(scalar_type type) { return type >= scalar_type::f16; }
-inline bool is_signed(scalar_type type) { return is_floating(type) || static_cast<int>(type) % 2 == 0; }
+inline bool is_signed(scalar_type type) { return is_floating(type) || std::to_underlying(type) % 2 == 0; }
 
 /// The integer type of 1, 2, 4 or 8 bytes.
 scalar_type integer_type(std::size_t bytes, bool with_sign);

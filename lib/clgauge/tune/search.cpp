@@ -27,7 +27,7 @@ constexpr int final_passes = 3;
 class searcher {
  public:
   explicit searcher(const search_problem& problem) : problem_(problem), order_(problem.places.size()) {
-    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::iota(order_, 0);
     std::ranges::shuffle(order_, std::mt19937(1));
   }
 

@@ -18,7 +18,7 @@ variant_space::variant_space(const kernel_file& file, const device_facts& device
     : file_(file), device_(device), n_(n), places_(list_combinations(file, device, n)) {
   for (const auto& macro : file.tune.macros) {
     auto& order = by_rank_.emplace_back(macro.second.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     std::ranges::stable_sort(order, [&](int a, int b) { return macro.second[a] < macro.second[b]; });
     std::vector<int> ranks(order.size());
     for (std::size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = static_cast<int>(rank);
@@ -75,7 +75,7 @@ std::optional<std::size_t> variant_space::find(std::optional<variant> wanted) co
   const auto place_of = [&](std::size_t point) -> const coordinates& { return places_[point]; };
   if (sorted_.empty()) {
     sorted_.resize(size());
-    std::iota(sorted_.begin(), sorted_.end(), 0);
+    std::ranges::iota(sorted_, 0);
     std::ranges::stable_sort(sorted_, {}, place_of);
   }
   for (auto point = std::ranges::lower_bound(sorted_, ranks, {}, place_of);

@@ -50,7 +50,7 @@ std::size_t settle(const search_problem& problem, const variant_space& space, st
 
 std::vector<std::size_t> points_to_check(const variant_space& space, bool exhaustive) {
   std::vector<std::size_t> points(space.size());
-  std::iota(points.begin(), points.end(), 0);
+  std::ranges::iota(points, 0);
   if (!exhaustive && points.size() > most_covered) {
     std::shuffle(points.begin() + 1, points.end(), std::mt19937(1));
     points.resize(most_covered);
@@ -168,10 +168,10 @@ search_problem tuner::frame(const row& subject, const variant_space& space, cons
   if (const auto rival = space.find(request.rival)) {
     problem.starts = {incumbent.value_or(*rival), *rival};
     problem.guided = true;
-    problem.skip = [starts = problem.starts](std::size_t point) { return std::ranges::count(starts, point) == 0; };
+    problem.skip = [starts = problem.starts](std::size_t point) { return !std::ranges::contains(starts, point); };
   } else if (request.exhaustive) {
     problem.starts.resize(space.size());
-    std::iota(problem.starts.begin(), problem.starts.end(), 0);
+    std::ranges::iota(problem.starts, 0);
   }
   return problem;
 }

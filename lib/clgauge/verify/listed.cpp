@@ -21,7 +21,7 @@ void sort_into(value_type type, std::span<const std::byte> from, std::span<std::
   std::vector<double> values(from.size() / size_of(type.scalar));
   load({type.scalar, from}, 0, values);
   std::vector<std::size_t> order(from.size() / width);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
     for (std::size_t lane = 0; lane < type.lanes; ++lane) {
       const double x = values[a * lanes + lane], y = values[b * lanes + lane];

@@ -18,7 +18,7 @@ void require_features(const device_info& device, const kernel_file& file) {
     if (declared.kind == argument_kind::image) needed.emplace_back("images");
   }
   for (const auto& feature : needed) {
-    if (std::ranges::count(device.features, feature) > 0) continue;
+    if (std::ranges::contains(device.features, feature)) continue;
     if (feature == "int8_dot") throw unsupported("no cl_khr_integer_dot_product with OpenCL 3.0");
     throw unsupported((feature == "fp16" || feature == "fp64" ? "no cl_khr_" : "no ") + feature);
   }

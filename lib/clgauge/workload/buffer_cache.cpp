@@ -42,7 +42,7 @@ std::shared_ptr<void> buffer_cache::find_or_make(const std::string& key, std::si
   }
   const auto before = items_.size();
   auto total = held() + bytes;
-  for (const auto spared : {largest_small_item, std::size_t{0}}) {
+  for (const auto spared : {largest_small_item, 0UZ}) {
     for (auto each = items_.begin(); each != items_.end() && total > limit_;) {
       const bool idle = each->object.use_count() == 1 && each->bytes > spared;
       if (idle) total -= each->bytes;

@@ -39,9 +39,8 @@ compute::buffer kernel_sequence::add_scratch(const std::string& name, std::size_
   if (bytes == 0) throw input_error(fmt::format("the buffer {} is empty", name));
   // Names serve the messages, and may be anything.
   auto word = name;
-  std::ranges::replace_if(
-      word, [](char letter) { return !is_identifier(std::string("_") + letter); }, '_');
-  while (!is_identifier(word) || std::ranges::count(model_.arguments, word, &argument::name) > 0) word.insert(0, "_");
+  std::ranges::replace_if(word, [](char letter) { return !is_identifier(std::string("_") + letter); }, '_');
+  while (!is_identifier(word) || std::ranges::contains(model_.arguments, word, &argument::name)) word.insert(0, "_");
   model_.arguments.push_back({.name = word,
                               .origin = name,
                               .kind = argument_kind::global,

@@ -65,7 +65,7 @@ void add_data(const fs::path& directory, kernel_file& file) {
   // A misspelt name would leave an output unchecked.
   for (const auto& entry : fs::directory_iterator(directory)) {
     if (const auto name = entry.path().filename().string();
-        name.ends_with(".expected.npy") && std::ranges::count(usable, name) == 0)
+        name.ends_with(".expected.npy") && !std::ranges::contains(usable, name))
       throw input_error(fmt::format("{}: the data command saved {}, which is for no buffer{}", file.data_origin, name,
                                     suggestion(name, usable)));
   }

@@ -238,7 +238,7 @@ std::vector<double> reference_run::slack(const array_part& part, array_view expe
   try {
     add_sensitivity(part, values, slack);
     if (is_reference_ && expected.type == scalar_type::f32 &&
-        std::ranges::count(bench_.device.info().features, "fp64") > 0)
+        std::ranges::contains(bench_.device.info().features, "fp64"))
       add_own_error(values, slack);
   } catch (const std::exception& error) {
     spdlog::debug("the reference's own errors are unknown: {}", error.what());

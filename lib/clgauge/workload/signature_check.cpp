@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "clgauge/base/error.hpp"
 #include "clgauge/workload/type_probe.hpp"
 
@@ -11,7 +13,7 @@ namespace {
 
 std::string space_of(const argument& declared) {
   constexpr std::array spaces{"", "global", "constant", "local", "image", "sampler"};
-  return spaces.at(static_cast<std::size_t>(declared.kind));
+  return spaces.at(std::to_underlying(declared.kind));
 }
 
 std::string describe(const std::string& space, const std::string& type) {
@@ -181,7 +183,7 @@ image_description signature_check::image(std::size_t at, const pixel_grid& grid)
   const auto& declared = *launch_.arguments[at].declared;
   const auto& parameter = parameters_[at];
   image_description image{parameter.image_type, format_of(declared), grid.extent, declared.element().size};
-  const bool is_array = parameter.type.find("array") != std::string::npos;
+  const bool is_array = parameter.type.contains("array");
   const bool has_rows = !parameter.type.starts_with("image1d");
   const bool has_depth = image.type == CL_MEM_OBJECT_IMAGE3D;
   const auto* needs = has_depth ? "a width and a height, and more than one plane"

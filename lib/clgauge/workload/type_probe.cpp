@@ -47,7 +47,7 @@ class probe {
     };
     launch(1);
     if (words[0] == 0 || words[0] > max_type_bytes) throw input_error("it is empty, or over the limit of 16 MiB");
-    if (!leaves_.empty()) launch(std::size_t{2} * words[0]);
+    if (!leaves_.empty()) launch(2UZ * words[0]);
     return words;
   }
 
