@@ -24,6 +24,7 @@ bool only_assigned(const std::string& body, const std::string& array) {
 /// One value, or a table with one for each field.
 std::string for_each_field(const record& layout, const std::string& floating, const std::string& whole) {
   std::vector<std::string> fields;
+  fields.reserve(layout.fields.size());
   for (const auto& field : layout.fields)
     fields.push_back((field.name.empty() ? "" : field.name + " = ") + (is_floating(field.type) ? floating : whole));
   return layout.arithmetic() ? fields[0] : fmt::format("{{ {} }}", fmt::join(fields, ", "));

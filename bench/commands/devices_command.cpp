@@ -16,6 +16,7 @@ exit_code devices_command(const options& given) {
     const auto& platform = found.platforms[at];
     text += printable(fmt::format("Platform {}: {} ({})", at, platform.name, platform.version)) + "\n";
     std::vector<cells> lines;
+    lines.reserve(platform.devices.size());
     for (const auto& device : platform.devices) {
       lines.push_back({"", device.address(), device.name, device.type,
                        fmt::format("{} compute units, {} MHz, {}, driver {}", device.compute_units, device.clock_mhz,

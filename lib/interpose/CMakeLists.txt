@@ -2,6 +2,7 @@
 # It brings its own C++ runtime, since the application may have an older one, and it is never sanitized or unloaded.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(clgauge_interpose MODULE ${sources})
+clgauge_compile_by_folder(clgauge_interpose)
 target_compile_definitions(clgauge_interpose PRIVATE CL_TARGET_OPENCL_VERSION=300 JSON_NO_IO)
 target_compile_options(clgauge_interpose PRIVATE -fno-sanitize=all -fno-semantic-interposition)
 target_include_directories(clgauge_interpose PRIVATE ..)

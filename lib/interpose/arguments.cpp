@@ -20,18 +20,18 @@ struct known_objects {
   std::map<cl_kernel, kernel_arguments> kernels;
 };
 
-auto& known = *new known_objects;
+auto& objects = *new known_objects;
 
 template <typename Step>
 void locked(Step step) {
   quietly([&] {
-    const std::scoped_lock held(known.lock);
+    const std::scoped_lock held(objects.lock);
     step();
   });
 }
 
 void set_argument(cl_kernel kernel, cl_uint index, argument given) {
-  auto& list = known.kernels[kernel].list;
+  auto& list = objects.kernels[kernel].list;
   list.resize(std::max<std::size_t>(list.size(), index + 1));
   list[index] = std::move(given);
 }
@@ -41,14 +41,14 @@ argument argument_of(std::size_t size, const void* value) {
   argument made{size, std::string(static_cast<const char*>(value), size)};
   void* handle = nullptr;
   if (size == sizeof handle) std::memcpy(&handle, value, size);
-  if (known.memories.contains(handle)) made.memory = static_cast<cl_mem>(handle);
-  if (known.samplers.contains(handle)) made.sampler = static_cast<cl_sampler>(handle);
+  if (objects.memories.contains(handle)) made.memory = static_cast<cl_mem>(handle);
+  if (objects.samplers.contains(handle)) made.sampler = static_cast<cl_sampler>(handle);
   return made;
 }
 
 argument shared_argument(const char* pointer) {
   argument made{.size = sizeof pointer, .shared = pointer};
-  if (const auto below = known.shared.lower_bound(pointer); below != known.shared.end())
+  if (const auto below = objects.shared.lower_bound(pointer); below != objects.shared.end())
     made.shared_bytes = below->second - std::min<std::size_t>(below->second, pointer - below->first);
   return made;
 }
@@ -58,8 +58,8 @@ constexpr auto note_handle = [](auto create, auto... arguments) {
   constexpr bool is_memory = std::is_same_v<decltype(made), cl_mem>;
   if (made == nullptr) return made;
   locked([&] {
-    (is_memory ? known.memories : known.samplers).insert(made);
-    (is_memory ? known.samplers : known.memories).erase(made);
+    (is_memory ? objects.memories : objects.samplers).insert(made);
+    (is_memory ? objects.samplers : objects.memories).erase(made);
   });
   return made;
 };
@@ -76,8 +76,8 @@ void add_shared_memory_hooks(hook_table& table) {
     if (made == nullptr) return made;
     locked([&] {
       // Allocations that lay there have been freed.
-      known.shared.erase(known.shared.upper_bound(start + size), known.shared.upper_bound(start));
-      known.shared[start] = size;
+      objects.shared.erase(objects.shared.upper_bound(start + size), objects.shared.upper_bound(start));
+      objects.shared[start] = size;
     });
     return made;
   });
@@ -88,7 +88,7 @@ void add_shared_memory_hooks(hook_table& table) {
     return error;
   });
   table.add<&api::clSetKernelExecInfo>([](auto set, auto kernel, auto name, auto size, auto value) {
-    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) locked([&] { known.kernels[kernel].indirect = size > 0; });
+    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) locked([&] { objects.kernels[kernel].indirect = size > 0; });
     return set(kernel, name, size, value);
   });
 }
@@ -96,8 +96,8 @@ void add_shared_memory_hooks(hook_table& table) {
 }  // namespace
 
 kernel_arguments arguments_of(cl_kernel kernel) {
-  const std::scoped_lock held(known.lock);
-  auto found = known.kernels[kernel];
+  const std::scoped_lock held(objects.lock);
+  auto found = objects.kernels[kernel];
   found.list.resize(info<cl_uint, &api::clGetKernelInfo>(kernel, CL_KERNEL_NUM_ARGS));
   return found;
 }
@@ -114,12 +114,12 @@ void add_argument_hooks(hook_table& table) {
   });
   table.add<&api::clCreateKernel>([](auto create, auto... arguments) {
     auto* kernel = create(arguments...);
-    locked([&] { known.kernels.erase(kernel); });
+    locked([&] { objects.kernels.erase(kernel); });
     return kernel;
   });
   table.add<&api::clCloneKernel>([](auto clone, auto original, auto error) {
     auto* kernel = clone(original, error);
-    locked([&] { known.kernels[kernel] = known.kernels[original]; });
+    locked([&] { objects.kernels[kernel] = objects.kernels[original]; });
     return kernel;
   });
   add_shared_memory_hooks(table);

@@ -24,19 +24,19 @@ struct known_kernels {
   std::set<launch_shape> settled;  ///< those that the observer wants no more
 };
 
-auto& known = *new known_kernels;
+auto& kernels = *new known_kernels;
 /// A driver's own thread runs callbacks, and waiting there would stop the commands that are waited for.
 thread_local bool in_callback = false;
 
 std::uint32_t kernel_number(cl_kernel kernel) {
-  const std::scoped_lock held(known.lock);
-  if (const auto found = known.by_handle.find(kernel); found != known.by_handle.end()) return found->second;
+  const std::scoped_lock held(kernels.lock);
+  if (const auto found = kernels.by_handle.find(kernel); found != kernels.by_handle.end()) return found->second;
   const std::pair name(program_number(info<cl_program, &api::clGetKernelInfo>(kernel, CL_KERNEL_PROGRAM)),
                        text_info<&api::clGetKernelInfo>(kernel, CL_KERNEL_FUNCTION_NAME));
-  auto& number = known.by_name[name];
+  auto& number = kernels.by_name[name];
   if (number == 0)
     request({{"op", "kernel"}, {"program", name.first}, {"name", name.second}}).at("number").get_to(number);
-  return known.by_handle[kernel] = number;
+  return kernels.by_handle[kernel] = number;
 }
 
 /// One try at capturing a launch. The observer says after each step whether to go on, and whether to try again.
@@ -47,8 +47,8 @@ class launch_capture {
         subject_{{"kernel", record.kernel}, {"global", record.global}, {"local", record.local}} {}
 
   static bool is_wanted(const command_record& record) {
-    const std::scoped_lock held(known.lock);
-    return !known.settled.contains({record.kernel, record.global, record.local});
+    const std::scoped_lock held(kernels.lock);
+    return !kernels.settled.contains({record.kernel, record.global, record.local});
   }
 
   void before(cl_command_queue queue, cl_kernel kernel, std::span<const std::size_t> offset,
@@ -102,8 +102,8 @@ class launch_capture {
     said.update(subject_);
     said["op"] = op;
     const auto reply = request(said, payloads);
-    const std::scoped_lock held(known.lock);
-    if (reply.at("settled").get<bool>() && known.settled.size() < most_settled) known.settled.insert(shape_);
+    const std::scoped_lock held(kernels.lock);
+    if (reply.at("settled").get<bool>() && kernels.settled.size() < most_settled) kernels.settled.insert(shape_);
     return reply.at("go_on").get<bool>();
   }
 
@@ -156,8 +156,8 @@ void add_launch_hooks(hook_table& table) {
   // The driver may give the handle to another kernel.
   table.add<&api::clReleaseKernel>([](auto release, auto kernel) {
     quietly([&] {
-      const std::scoped_lock held(known.lock);
-      known.by_handle.erase(kernel);
+      const std::scoped_lock held(kernels.lock);
+      kernels.by_handle.erase(kernel);
     });
     return release(kernel);
   });

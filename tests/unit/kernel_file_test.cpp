@@ -195,7 +195,7 @@ TEST(BuiltInKernels, EachHasVariantsForCpusAndGpus) {
     for (const bool gpu : {false, true}) {
       const device_facts device{gpu, false, 7, 1UZ << 28};
       const variant_space space(file, device,
-                                file.peak ? evaluate_count(file.peak->size, device.numbers()) : 1'000'003);
+                                file.peak ? evaluate_count(file.peak.value().size, device.numbers()) : 1'000'003);
       EXPECT_EQ(space.size() > 1, !file.tune.empty()) << file.name;
     }
   }

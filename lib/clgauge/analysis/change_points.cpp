@@ -102,6 +102,7 @@ std::vector<change_point> find_change_points(std::span<const double> times, doub
     }
   }
   std::vector<change_point> changes;
+  changes.reserve(supports.size());
   for (std::size_t at = 0; at < supports.size(); ++at)
     changes.push_back({bounds[at + 1], std::exp(median(level(at))), std::exp(median(level(at + 1)))});
   return changes;

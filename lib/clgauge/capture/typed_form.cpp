@@ -37,7 +37,7 @@ std::optional<std::string> value_text(const record& layout, std::span<const std:
       if (!number) return std::nullopt;
       numbers.push_back(*number);
     }
-    const auto text = numbers.size() == 1 ? numbers[0] : fmt::format("[{}]", fmt::join(numbers, ", "));
+    auto text = numbers.size() == 1 ? numbers[0] : fmt::format("[{}]", fmt::join(numbers, ", "));
     if (field.name.empty()) return text;
     fields.push_back(fmt::format("{} = {}", field.name, text));
   }

@@ -31,7 +31,8 @@ compute::event copy(const compute::command_queue& queue, bool blocking, void* to
 
 }  // namespace
 
-shared_region::shared_region(session& owner, std::size_t size) : mappable_memory(size, guarded(size)), owner_(owner) {
+shared_region::shared_region(session& owner, std::size_t size)
+    : mappable_memory(size, guarded(size)), owner_(owner), queue_(owner.queue()) {
   if (!std::ranges::contains(owner.info().features, "svm")) throw unsupported("no shared virtual memory");
   address_ =
       call<std::byte*>("clSVMAlloc", owner.context().get(), cl_mem_flags{CL_MEM_READ_WRITE}, capacity(), cl_uint{0});
@@ -40,7 +41,7 @@ shared_region::shared_region(session& owner, std::size_t size) : mappable_memory
 
 // Unlike a buffer, it is freed at once, whatever commands still use it.
 shared_region::~shared_region() {
-  clFinish(owner_.queue());
+  clFinish(queue_);
   reinterpret_cast<void (*)(cl_context, void*)>(dlsym(RTLD_DEFAULT, "clSVMFree"))(owner_.context(), address_);
 }
 
@@ -62,13 +63,11 @@ void shared_region::copy_from(const device_region& source) {
 }
 
 std::byte* shared_region::map(cl_map_flags flags, compute::event& mapped) {
-  mapped = enqueue("clEnqueueSVMMap", owner_.queue(), {}, cl_bool{CL_TRUE}, flags, address_, size());
+  mapped = enqueue("clEnqueueSVMMap", queue_, {}, cl_bool{CL_TRUE}, flags, address_, size());
   return address_;
 }
 
-compute::event shared_region::unmap(std::byte* mapped) {
-  return enqueue("clEnqueueSVMUnmap", owner_.queue(), {}, mapped);
-}
+compute::event shared_region::unmap(std::byte* mapped) { return enqueue("clEnqueueSVMUnmap", queue_, {}, mapped); }
 
 void shared_region::scan(const visitor& visit) const {
   for (std::size_t offset = 0; offset < size();) {
@@ -82,28 +81,28 @@ void shared_region::scan(const visitor& visit) const {
 }
 
 void shared_region::read(std::size_t offset, std::span<std::byte> into) const {
-  copy(owner_.queue(), true, into.data(), address_ + offset, into.size());
+  copy(queue_, true, into.data(), address_ + offset, into.size());
 }
 
 void shared_region::write(std::size_t offset, std::span<const std::byte> from) {
-  copy(owner_.queue(), true, address_ + offset, from.data(), from.size());
+  copy(queue_, true, address_ + offset, from.data(), from.size());
 }
 
 void shared_region::write_queued(std::size_t offset, std::span<const std::byte> from) {
-  copy(owner_.queue(), false, address_ + offset, from.data(), from.size());
+  copy(queue_, false, address_ + offset, from.data(), from.size());
 }
 
 std::span<const std::byte> shared_region::read_queued(std::size_t offset, std::span<const std::byte> otherwise) const {
   const auto slot = owner_.pinned_slot(otherwise.size());
   std::ranges::copy(otherwise.first(slot.size()), slot.begin());
-  copy(owner_.queue(), false, slot.data(), address_ + offset, slot.size());
+  copy(queue_, false, slot.data(), address_ + offset, slot.size());
   return slot;
 }
 
 void shared_region::fill(std::uint32_t pattern) {
   std::array<std::uint32_t, fill_alignment / sizeof pattern> wide{};
   wide.fill(pattern);
-  enqueue("clEnqueueSVMMemFill", owner_.queue(), {}, address_, wide.data(), sizeof wide, capacity());
+  enqueue("clEnqueueSVMMemFill", queue_, {}, address_, wide.data(), sizeof wide, capacity());
 }
 
 }  // namespace clgauge

@@ -30,6 +30,7 @@ class shared_region final : public mappable_memory {
 
  private:
   session& owner_;
+  compute::command_queue& queue_;
   std::byte* address_ = nullptr;
 };
 

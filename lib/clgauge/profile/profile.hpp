@@ -20,7 +20,7 @@ struct command_class {
   std::array<std::uint64_t, 3> global{};
   std::array<std::uint32_t, 3> local{};
 
-  auto operator<=>(const command_class&) const = default;  // NOLINT(modernize-use-nullptr): a false report
+  auto operator<=>(const command_class&) const = default;
 };
 
 struct command_totals {
@@ -58,7 +58,7 @@ struct profile {
     std::size_t program = 0;
     std::string name;
 
-    auto operator<=>(const kernel&) const = default;  // NOLINT(modernize-use-nullptr): a false report
+    auto operator<=>(const kernel&) const = default;
   };
 
   /// On the host's clock, as in command_record.

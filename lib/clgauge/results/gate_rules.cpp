@@ -28,7 +28,7 @@ std::optional<std::string> follow(const std::string& name, const std::vector<row
                                   const name_set& changed) {
   auto next = name;
   for (const auto& rule : renames) {
-    const auto candidate = renamed(next, rule);
+    auto candidate = renamed(next, rule);
     if (candidate == next || (rule.lasting && base.contains(candidate))) continue;
     if (changed.contains(candidate)) return candidate;
     next = candidate;

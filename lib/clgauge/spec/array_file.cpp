@@ -90,7 +90,8 @@ void array_file::read_stored(std::size_t offset, std::span<std::byte> into) cons
 std::size_t array_file::length() const {
   if (!buffer_.type_name.empty()) {
     if (!header_) naming_errors([] { throw input_error("a raw file of structs needs `sizes`"); });
-    return header_->is_structured() || header_->shape.empty() ? header_->items : header_->shape[0];
+    const auto& header = header_.value();
+    return header.is_structured() || header.shape.empty() ? header.items : header.shape[0];
   }
   const auto element = buffer_.element();
   const auto count = naming_errors([&] {

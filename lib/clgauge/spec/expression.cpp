@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <cstdint>
+#include <memory>
 
 #include "clgauge/base/error.hpp"
 
@@ -110,10 +111,11 @@ class parser {
   syntax_node number() {
     syntax_node node;
     const bool hexadecimal = rest_.starts_with("0x");
-    const auto* end = rest_.data() + rest_.size();
+    const auto* first = std::to_address(rest_.begin());
+    const auto* end = std::to_address(rest_.end());
     std::uint64_t whole = 0;
-    const auto [stop, error] = hexadecimal ? std::from_chars(rest_.data() + 2, end, whole, 16)
-                                           : std::from_chars(rest_.data(), end, node.number);
+    const auto [stop, error] =
+        hexadecimal ? std::from_chars(first + 2, end, whole, 16) : std::from_chars(first, end, node.number);
     if (error != std::errc()) unexpected("a number that a double can hold");
     if (hexadecimal) node.number = static_cast<double>(whole);
     rest_ = {stop, end};
