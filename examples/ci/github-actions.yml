@@ -17,11 +17,17 @@ jobs:
         with:
           fetch-depth: 2
 
+      - name: Install GCC 16 and CMake 4.4
+        run: |
+          "$CONDA/bin/conda" create --yes --prefix "$RUNNER_TEMP/gcc16" --override-channels --channel conda-forge \
+            gxx=16 cmake=4.4
+
       - name: Build clgauge
         env:
           CLGAUGE_URL: ${{ vars.CLGAUGE_URL }}
         run: |
           git clone --depth 1 "$CLGAUGE_URL" "$RUNNER_TEMP/clgauge"
+          export PATH="$RUNNER_TEMP/gcc16/bin:$PATH" CXX='g++ --sysroot=/'
           "$RUNNER_TEMP/clgauge/scripts/quickstart" --filter dispatch/launch
 
       - name: Measure both sides in alternation

@@ -95,10 +95,13 @@ def test_a_variant_changes_from_run_to_run_only_for_a_clear_gain():
     def chosen(**changes):
         return measure("--kernel", file, **changes).rows["kernel/k/tuned/64"]["variant"]["WAY"]
 
-    chosen()
-    for way in 1, 0:
+    def stays(way):
         remember(way)
-        assert chosen() == way
+        return chosen() == way
+
+    chosen()
+    # On a busy machine, the same code wins a race by chance about once in a hundred runs.
+    assert sum(map(stays, [1, 0] * 4)) >= 7
     for way in 2, 7:
         remember(way)
         assert chosen() in (0, 1)

@@ -351,6 +351,23 @@ TEST(Search, ARaceIsWonByAClearGainAndNotByNoiseOrDrift) {
   EXPECT_GE(wins_in_a_hundred(0.2, 1), 95);
 }
 
+TEST(Search, OneDisturbedTrialDoesNotCostARememberedVariantItsPlace) {
+  const std::vector<std::vector<int>> places{{0}, {1}};
+  search_problem problem{places};
+  problem.noise = 0.05;
+  std::vector<double> times{1, 1};
+  int trials = 0;
+  problem.time_of = [&](std::size_t point) { return ++trials, times[point]; };
+  EXPECT_FALSE(displaces(problem, {1, 1}, {0, 10}, true));
+
+  times[0] = 10;
+  trials = 0;
+  EXPECT_TRUE(displaces(problem, {1, 1}, {0, 10}, false));
+  EXPECT_EQ(trials, 0);
+  EXPECT_TRUE(displaces(problem, {1, 1}, {0, 10}, true));
+  EXPECT_EQ(trials, 1);
+}
+
 TEST(Search, AFewPointsCoverEveryValue) {
   const landscape space(1, {0, 0, 0});
   EXPECT_EQ(covering_points(space.places).size(), 5);

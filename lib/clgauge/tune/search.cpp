@@ -242,6 +242,15 @@ bool wins_race(const search_problem& problem, std::size_t challenger, std::size_
   return wins == 0;
 }
 
+bool displaces(const search_problem& problem, timed_point challenger, timed_point holder, bool remembered) {
+  if (!problem.clearly_faster(challenger.time, holder.time)) return false;
+  const auto far_ahead_of = [&](double time) { return challenger.time * beyond_doubt < time; };
+  // A disturbance may have slowed the holder's only trial.
+  if (far_ahead_of(holder.time) && (!remembered || far_ahead_of(problem.time_of(holder.point).value_or(HUGE_VAL))))
+    return true;
+  return wins_race(problem, challenger.point, holder.point, remembered ? 3 : 2);
+}
+
 std::vector<std::size_t> covering_points(const std::vector<std::vector<int>>& places) {
   std::set<std::pair<std::size_t, int>> covered;
   const auto news = [&](const std::vector<int>& place) {

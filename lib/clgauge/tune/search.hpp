@@ -45,6 +45,17 @@ std::optional<std::size_t> search(const search_problem& problem);
 /// clearly faster in at least `wins` of three pairs, or if only it can run.
 bool wins_race(const search_problem& problem, std::size_t challenger, std::size_t incumbent, int wins);
 
+/// A gain of this factor needs no race.
+inline constexpr double beyond_doubt = 3;
+
+struct timed_point {
+  std::size_t point;
+  double time;
+};
+
+/// Whether the challenger takes the holder's place. One that is `remembered` from the last run is harder to displace.
+bool displaces(const search_problem& problem, timed_point challenger, timed_point holder, bool remembered);
+
 /// A few points among which every value of every coordinate occurs. The first point is one of them.
 std::vector<std::size_t> covering_points(const std::vector<std::vector<int>>& places);
 

@@ -30,8 +30,6 @@ constexpr double slowest_pattern = 16;
 
 constexpr seconds longest_search{120};
 constexpr seconds longest_slow_search{2};
-/// No disturbance makes a variant look this many times as fast as another, so such a gain needs no race.
-constexpr double beyond_doubt = 3;
 /// In a larger space, `check` chooses among this many variants, drawn at random.
 constexpr std::size_t most_covered = 20'000;
 
@@ -41,8 +39,7 @@ std::size_t settle(const search_problem& problem, const variant_space& space, st
   const auto start = space.start().value_or(0);
   auto chosen = incumbent.value_or(ceiling ? start : 0);
   for (const auto challenger : {problem.guided && !incumbent ? start : chosen, found}) {
-    if (!problem.clearly_faster(time(challenger), time(chosen))) continue;
-    if (time(challenger) * beyond_doubt < time(chosen) || wins_race(problem, challenger, chosen, incumbent ? 3 : 2))
+    if (displaces(problem, {challenger, time(challenger)}, {chosen, time(chosen)}, incumbent.has_value()))
       chosen = challenger;
   }
   return chosen;
