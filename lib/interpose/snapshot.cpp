@@ -72,10 +72,10 @@ snapshot::memory_range snapshot::range_of(const argument& given) {
 
 message snapshot::describe(const argument& given) const {
   if (given.sampler != nullptr) {
-    const auto state = [&](cl_uint name) { return info<cl_uint, &api::clGetSamplerInfo>(given.sampler, name); };
+    const auto setting = [&](cl_uint name) { return info<cl_uint, &api::clGetSamplerInfo>(given.sampler, name); };
     return {{"sampler",
-             {state(CL_SAMPLER_NORMALIZED_COORDS), state(CL_SAMPLER_ADDRESSING_MODE) - CL_ADDRESS_NONE,
-              state(CL_SAMPLER_FILTER_MODE) - CL_FILTER_NEAREST}}};
+             {setting(CL_SAMPLER_NORMALIZED_COORDS), setting(CL_SAMPLER_ADDRESSING_MODE) - CL_ADDRESS_NONE,
+              setting(CL_SAMPLER_FILTER_MODE) - CL_FILTER_NEAREST}}};
   }
   if (!is_memory(given)) return {{"size", given.size}, {"value", given.value}};
   const auto own = range_of(given);
