@@ -32,6 +32,8 @@ find_package(tomlplusplus CONFIG REQUIRED)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${CLGAUGE_WERROR}>:-Werror>)
 if(CLGAUGE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # The sanitizers make GCC report uninitialised values within std::regex.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
