@@ -3,10 +3,14 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <string>
+#include <vector>
 
 namespace clgauge {
 
@@ -48,5 +52,11 @@ class temporary_directory {
  private:
   std::filesystem::path path_;
 };
+
+inline std::vector<double> scattered(std::mt19937& random, std::size_t count, double spread) {
+  std::vector<double> values(count);
+  std::ranges::generate(values, [&] { return std::lognormal_distribution(0.0, spread)(random); });
+  return values;
+}
 
 }  // namespace clgauge
