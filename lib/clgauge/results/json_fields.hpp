@@ -8,10 +8,12 @@
 
 // The library's own macro is for its unordered type only.
 #define CLGAUGE_JSON(type, ...) CLGAUGE_JSON_LINKED(inline, type, __VA_ARGS__)
-#define CLGAUGE_JSON_LINKED(linkage, type, ...)                                                                    \
-  linkage void to_json(json& out, const type& value){NLOHMANN_JSON_EXPAND(                                         \
-      NLOHMANN_JSON_PASTE(CLGAUGE_JSON_WRITE, __VA_ARGS__))} linkage void from_json(const json& in, type& value) { \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(CLGAUGE_JSON_READ, __VA_ARGS__))                                      \
+#define CLGAUGE_JSON_LINKED(linkage, type, ...)                                 \
+  linkage void to_json(json& out, const type& value) {                          \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(CLGAUGE_JSON_WRITE, __VA_ARGS__)); \
+  }                                                                             \
+  linkage void from_json(const json& in, type& value) {                         \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(CLGAUGE_JSON_READ, __VA_ARGS__));  \
   }
 #define CLGAUGE_JSON_WRITE(member) write_field(out, #member, value.member);
 #define CLGAUGE_JSON_READ(member) read_field(in, #member, value.member);
