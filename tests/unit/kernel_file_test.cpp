@@ -100,6 +100,17 @@ TEST_F(KernelFile, ThePlainVariantMeetsTheConstraintsButNeedNotBeWorthTrying) {
   EXPECT_THAT(problem("flops", "constraints = ['WIDHT > 1']\nflops"), HasSubstr("did you mean 'WIDTH'"));
 }
 
+TEST_F(KernelFile, ANumberInQuotesIsAVariableToo) {
+  const auto file = load("define = { MOST = '2', n = '7' }\nconstraints = ['WIDTH > MOST', 'local == 64']\n" +
+                         with_first(saxpy, "[1, 4]", "['1', '4']"));
+  EXPECT_THAT(variants_of(file), testing::ElementsAre("WIDTH=4 local=64"));
+  EXPECT_EQ(plan_launch(file, {}, 1024, plain_variant(file, {}, 1024)).launches.at(0).global.at(0), 256);
+  EXPECT_EQ(number_of("-0.5"), -0.5);
+  EXPECT_EQ(number_of("0"), 0);
+  for (const std::string text : {"010", "-010", "0x10", "4u", "0.5f", "inf", "nan", "1e999", "1 + 1", ""})
+    EXPECT_FALSE(number_of(text)) << text;
+}
+
 TEST_F(KernelFile, PruningKeepsJustTheCombinationsThatMeetTheConstraints) {
   std::mt19937 random(15);
   for (int attempt = 0; attempt < 100; ++attempt) {

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <charconv>
+#include <cmath>
+
 #include "clgauge/base/text.hpp"
 
 namespace clgauge {
@@ -18,8 +21,16 @@ std::string text_of(const macro_value& value) {
 
 std::optional<double> number_of(const macro_value& value) {
   if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
-  const auto* fraction = std::get_if<double>(&value);
-  return fraction != nullptr ? std::optional(*fraction) : std::nullopt;
+  if (const auto* fraction = std::get_if<double>(&value)) return *fraction;
+  const auto& text = std::get<std::string>(value);
+  const auto* end = text.data() + text.size();
+  double number = 0;
+  const auto read = std::from_chars(text.data(), end, number);
+  // To the compiler, 010 is 8.
+  const auto digits = std::string_view(text).substr(text.starts_with('-') ? 1 : 0);
+  const bool octal = digits.size() > 1 && digits.starts_with('0') && !digits.contains('.');
+  return read.ec == std::errc() && read.ptr == end && std::isfinite(number) && !octal ? std::optional(number)
+                                                                                      : std::nullopt;
 }
 
 std::string to_string(const variant& chosen) {

@@ -13,7 +13,7 @@ namespace clgauge {
 
 using macro_value = std::variant<std::int64_t, double, std::string>;
 
-/// Nothing for a text.
+/// Nothing for a text, unless that is a decimal number.
 std::optional<double> number_of(const macro_value& value);
 
 struct variant {

@@ -184,7 +184,7 @@ void read_program(const toml_value& top, reading& state) {
     file.source.insert(0, line);
     file.defines += fmt::format(" -D{}={}", macro.key(), text.contains(' ') ? '"' + text + '"' : text);
     if (macro.is_list()) state.chosen_macros += line;
-    if (!(macro.is_list() ? macro.items()[0] : macro).is_text())
+    if (!macro.items()[0].is_text() || (number_of(text) && is_free_name(macro.key())))
       file.parameters.emplace_back(read_name(macro), expression(text, macro.origin()));
   }
   file.source.insert(0, read_linked_units(top, state));

@@ -60,11 +60,13 @@ shape read_local(const toml_value& value, std::size_t dimensions) {
   return local;
 }
 
+bool is_free_name(const std::string& name) {
+  return is_identifier(name) && name != "n" && name != "i" && name != "local";
+}
+
 std::string read_name(const toml_value& entry) {
-  const auto& name = entry.key();
-  if (!is_identifier(name) || name == "n" || name == "i" || name == "local")
-    entry.fail("a name is made of letters, digits and _, and is not n, i or local");
-  return name;
+  if (!is_free_name(entry.key())) entry.fail("a name is made of letters, digits and _, and is not n, i or local");
+  return entry.key();
 }
 
 std::vector<std::pair<std::string, toml_value>> by_field(const toml_value& value) {

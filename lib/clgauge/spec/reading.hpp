@@ -31,7 +31,9 @@ shape read_shape(const toml_value& value);
 /// A local size, which must have that many dimensions.
 shape read_local(const toml_value& value, std::size_t dimensions);
 
-/// The key of a table entry, which must be usable as a name in expressions.
+/// Whether expressions can have a variable of this name.
+bool is_free_name(const std::string& name);
+/// The key of a table entry, which must be such a name.
 std::string read_name(const toml_value& entry);
 
 /// The value under the empty name; or all that is in a table, and in the tables in it, under names such as "a.b".
