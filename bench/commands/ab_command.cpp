@@ -13,12 +13,9 @@
 namespace clgauge::cli {
 namespace {
 
-/// The chance of a false `slower`, over all rows and all looks.
-constexpr double false_alarms = 0.01;
 constexpr seconds usual_budget{8};
-/// Without --budget there are this many pairs, however long that takes; with it, at least the second number.
+/// Without --budget there are this many pairs, however long that takes; with it, at least `fewest_pairs`.
 constexpr std::size_t usual_pairs = 8;
-constexpr std::size_t fewest_pairs = 3;
 /// After those, a pair takes only the rows that gain most from it, for this share of the budget.
 constexpr double share_of_a_pair = 1.0 / 40;
 
@@ -129,7 +126,7 @@ class ab_gate {
   [[nodiscard]] judgement look(std::size_t at, bool last) const {
     const auto& row = sides_.rows()[at];
     return judge(estimates_[at], given_.rules.limits.of(row.name()),
-                 false_alarms * share_of_look(row.times.pairs(), last) / in_common_);
+                 false_alarms_of_rows * share_of_look(row.times.pairs(), last) / in_common_);
   }
 
   void update_estimates() {

@@ -180,6 +180,7 @@ class verdict_report {
       }
       if (!device.complete) suite.cases.push_back({"the run is complete", whole, true});
     }
+    if (summary.slower_together) suites.at(0).cases.push_back({"the rows together", whole, true});
     if (summary.outcome != gate_outcome::failed && !summary.cause.empty()) {
       auto& cases = suites.at(0).cases;
       cases.insert(cases.begin(), {"the gate decides", whole, summary.outcome == gate_outcome::undecided, true});

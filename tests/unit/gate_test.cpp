@@ -7,7 +7,10 @@
 #include "clgauge/analysis/change_points.hpp"
 #include "clgauge/analysis/pairs.hpp"
 #include "clgauge/analysis/stored_runs.hpp"
+#include "clgauge/platform/files.hpp"
 #include "clgauge/results/gate_rules.hpp"
+#include "clgauge/results/paired_row.hpp"
+#include "output/verdict_report.hpp"
 #include "support.hpp"
 
 namespace clgauge {
@@ -87,6 +90,70 @@ TEST(Pairs, RowsThatScatterUnalikeRaiseFewFalseAlarms) {
 
 TEST(Pairs, OneDisturbedPairHidesNoChange) {
   EXPECT_EQ(judge(alone({0.2, 0.21, 0.19, 0.2, -1.5, 0.22, 0.18, 0.2}), 0.05, 0.001).kind, verdict::slower);
+}
+
+/// Three pairs of 200 rows, each too noisy to be `slower` alone. `shared` is the noise that a pair's rows have in
+/// common.
+comparison noisy_rows(std::mt19937& random, double factor, double shared, const std::string& throttled = "") {
+  std::vector<paired_row> rows(200);
+  for (std::size_t pair = 0; pair < fewest_pairs; ++pair) {
+    const double level = factor * std::lognormal_distribution(0.0, shared)(random);
+    for (auto& row : rows) {
+      measurement base{.name = "kernel/k/plain/1"};
+      base.host_time = 1e6;
+      auto changed = base;
+      changed.host_time *= level * std::lognormal_distribution(0.0, 0.08)(random);
+      changed.throttled = throttled;
+      row.add(base, changed);
+    }
+  }
+  comparison device;
+  for (const auto& row : rows) {
+    const estimate found{moments_of(row.ratios().log_ratios).mean, 0.04, 6};
+    device.rows.push_back(row.verdict_of(judge(found, 0.05, 1e-5), 0.05));
+  }
+  return device;
+}
+
+TEST(RowsTogether, FailAGateInEveryReportThoughNoRowDoes) {
+  std::mt19937 random(18);
+  const auto device = noisy_rows(random, 1.25, 0.003);
+  ASSERT_TRUE(std::ranges::none_of(device.rows, &row_verdict::fails));
+  const temporary_directory directory;
+  cli::gate_options given;
+  for (const auto* name : {"v.txt", "v.md", "v.json", "v.xml"}) given.out.push_back(directory.write(name, ""));
+  testing::internal::CaptureStdout();
+  const auto code = cli::report_verdicts({&device, 1}, "", given);
+  EXPECT_THAT(testing::internal::GetCapturedStdout(), testing::StartsWith("Failed: "));
+  EXPECT_EQ(code, cli::exit_code::bad_result);
+  for (const auto& path : given.out)
+    EXPECT_THAT(read_file(path, mebi), HasSubstr("200 rows together are slower, +2")) << path;
+  EXPECT_THAT(read_file(given.out.back(), mebi), HasSubstr("<failure"));
+}
+
+TEST(RowsTogether, MayBeFasterOrWithinTheirThresholdsOrThrottled) {
+  std::mt19937 random(18);
+  const auto outcome = [](const comparison& device) { return summary_of({&device, 1}, {}).outcome; };
+  EXPECT_EQ(outcome(noisy_rows(random, 0.8, 0.003)), gate_outcome::passed);
+  EXPECT_EQ(outcome(noisy_rows(random, 1.03, 0.003)), gate_outcome::passed);
+  EXPECT_EQ(outcome(noisy_rows(random, 1.25, 0.003, "power")), gate_outcome::undecided);
+  auto allowed = noisy_rows(random, 1.25, 0.003);
+  for (auto& row : allowed.rows) row.threshold = 0.5;
+  EXPECT_EQ(outcome(allowed), gate_outcome::passed);
+}
+
+TEST(RowsTogether, RaiseFewFalseAlarmsWhenWholeProcessesDiffer) {
+  std::mt19937 random(18);
+  int alarms = 0;
+  for (int gate = 0; gate < 5000; ++gate) {
+    std::vector<std::vector<double>> rows(10);
+    for (std::size_t pair = 0; pair < fewest_pairs; ++pair) {
+      const double level = std::normal_distribution(0.0, 0.3)(random);
+      for (auto& row : rows) row.push_back(std::normal_distribution(level, 0.02)(random));
+    }
+    alarms += judge(rows_together(rows), 0.05, false_alarms_together).kind == verdict::slower ? 1 : 0;
+  }
+  EXPECT_LE(alarms, 20);
 }
 
 TEST(Pairs, ARowThatLooksChangedComesFirstAndThenTheCheapOnes) {

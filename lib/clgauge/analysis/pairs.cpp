@@ -55,10 +55,20 @@ std::vector<estimate> from_pairs(std::span<const paired_ratios> rows) {
   return all;
 }
 
+estimate rows_together(std::span<const std::vector<double>> rows) {
+  std::vector<double> means(fewest_pairs);
+  for (const auto& row : rows) {
+    for (std::size_t pair = 0; pair < fewest_pairs; ++pair)
+      means[pair] += row.at(pair) / static_cast<double>(rows.size());
+  }
+  const auto [mean, own] = trimmed_mean(std::move(means));
+  return {mean, std::sqrt(own.variance / fewest_pairs), own.freedom};
+}
+
 double share_of_look(std::size_t pairs, bool last) {
   const auto count = static_cast<double>(pairs);
   if (last) return 0.5;
-  return pairs < 3 ? 0 : 1 / (count * (count - 1));
+  return pairs < fewest_pairs ? 0 : 1 / (count * (count - 1));
 }
 
 std::vector<std::size_t> worth_another_pair(std::span<const open_row> rows, double allowance) {

@@ -9,6 +9,11 @@
 
 namespace clgauge {
 
+/// So many pairs of a gate take all of its rows.
+inline constexpr std::size_t fewest_pairs = 3;
+/// The chance of a false alarm in one gate: from any row at any look, and from its rows together.
+inline constexpr double false_alarms_of_rows = 0.008, false_alarms_together = 0.002;
+
 struct paired_ratios {
   std::vector<double> log_ratios;  ///< of independent pairs
   /// The variance that the scatter of the visits within a pair alone would give one of them.
@@ -19,6 +24,10 @@ struct paired_ratios {
 
 /// One for each row: a trimmed mean, so that a disturbed pair does not hide a change.
 std::vector<estimate> from_pairs(std::span<const paired_ratios> rows);
+
+/// The mean over the rows, from the pairs that took them all. What disturbs a process moves many of its rows, so the
+/// error is that of the pairs' means. Each row has the log ratios of at least `fewest_pairs`.
+estimate rows_together(std::span<const std::vector<double>> rows);
 
 /// The share of a gate's chance of a false alarm that a look after `pairs` pairs may spend. All looks, with the last
 /// one, add up to 1, so looking often adds no false alarms.

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "clgauge/analysis/pairs.hpp"
 #include "clgauge/base/text.hpp"
 
 namespace clgauge {
@@ -30,6 +31,20 @@ std::vector<std::pair<double, std::size_t>> levels_of(std::vector<double> catche
     if (level <= 1000 && (levels.empty() || level < levels.back().first)) levels.emplace_back(level, rows);
   }
   return levels;
+}
+
+/// A slowdown of everything can be plain although each row is too noisy to show it. Empty if there is none.
+std::string slowdown_together(const comparison& device, double threshold) {
+  std::vector<std::vector<double>> rows;
+  for (const auto& row : device.rows) {
+    if (row.log_ratios.size() >= fewest_pairs && row.threshold <= threshold && !row.too_short && !row.in_joules)
+      rows.push_back(row.log_ratios);
+  }
+  if (rows.size() < 2) return "";
+  const auto found = judge(rows_together(rows), threshold, false_alarms_together);
+  if (found.kind != verdict::slower) return "";
+  return fmt::format("{} rows together are slower, {} ({} to {})", rows.size(), format_change(found.ratio),
+                     format_change(found.range.low), format_change(found.range.high));
 }
 
 }  // namespace
@@ -114,7 +129,9 @@ gate_summary summary_of(std::span<const comparison> devices, const gate_rules& r
   double logarithms = 0;
   std::size_t sensitive_rows = 0;
   bool failed = false, too_short = false, in_common = false;
+  std::string together;
   for (const auto& device : devices) {
+    if (together.empty()) together = slowdown_together(device, rules.limits.overall);
     for (const auto& row : device.rows) {
       failed = failed || fails(row, rules);
       in_common = in_common || !row.one_sided;
@@ -134,6 +151,9 @@ gate_summary summary_of(std::span<const comparison> devices, const gate_rules& r
   const bool complete = std::ranges::all_of(devices, &comparison::complete);
   if (!complete) {
     summary.cause = "a run was incomplete";
+  } else if (!failed && !together.empty()) {
+    summary.cause = together;
+    summary.slower_together = true;
   } else if (summary.compared == 0) {
     summary.cause = too_short ? "nothing was compared, as the rows are too short to time"
                               : "nothing was compared, as no row was measured on both sides";
@@ -142,7 +162,7 @@ gate_summary summary_of(std::span<const comparison> devices, const gate_rules& r
         fmt::format("it could have seen a doubling on only {} of {}", sensitive_rows, counted(summary.compared, "row"));
   }
   // Sides without a row in common are a mistake in the command, not a regression.
-  if (!complete || (failed && in_common)) {
+  if (!complete || summary.slower_together || (failed && in_common)) {
     summary.outcome = gate_outcome::failed;
   } else if (!summary.cause.empty() && (failed || summary.compared > 0 || too_short || !rules.allow_no_base)) {
     summary.outcome = gate_outcome::undecided;

@@ -36,6 +36,8 @@ struct row_verdict {
   bool one_sided = false;  ///< the other side has no row of its name
   bool in_joules = false;  ///< its times are nanojoules
   bool too_short = false;  ///< on both sides, so that no doubling would show
+  /// Of its pairs of processes, unless one side alone was throttled.
+  std::vector<double> log_ratios;
 
   [[nodiscard]] bool is(const finding& other) const { return kind == other; }
   /// Adds to the note.
@@ -77,9 +79,10 @@ enum class gate_outcome { passed, failed, undecided };
 /// The one source of every report's conclusion, and of the exit code.
 struct gate_summary {
   gate_outcome outcome = gate_outcome::passed;
-  std::string cause;         ///< why it is undecided, or compared nothing, or failed for no row's sake
-  std::size_t compared = 0;  ///< rows that both sides measured, and that are long enough to time
-  double mean_ratio = 1;     ///< geometric, of those
+  std::string cause;             ///< why it is undecided, or compared nothing, or failed for no row's sake
+  bool slower_together = false;  ///< it failed for that alone
+  std::size_t compared = 0;      ///< rows that both sides measured, and that are long enough to time
+  double mean_ratio = 1;         ///< geometric, of those
   /// The least slowdown, as a ratio, that it would have caught on this many rows: nine in ten, and then half.
   std::vector<std::pair<double, std::size_t>> catches;
 };

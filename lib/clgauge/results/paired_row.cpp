@@ -45,6 +45,7 @@ row_verdict paired_row::verdict_of(const judgement& found, double threshold) con
   auto row = with_times(before, after, found, median(times(base_)), threshold, by_host());
   if (!shared.empty()) row.remark("both sides were throttled by " + shared);
   row.units = pairs();
+  if (before.throttled.empty() && after.throttled.empty()) row.log_ratios = ratios().log_ratios;
   if (by_host() && (std::ranges::any_of(base_, &measurement::event_timed) ||
                     std::ranges::any_of(changed_, &measurement::event_timed)))
     row.remark(timers_differ);
