@@ -100,6 +100,18 @@ TEST_F(KernelFile, ThePlainVariantMeetsTheConstraintsButNeedNotBeWorthTrying) {
   EXPECT_THAT(problem("flops", "constraints = ['WIDHT > 1']\nflops"), HasSubstr("did you mean 'WIDTH'"));
 }
 
+TEST_F(KernelFile, ThePlainVariantIsSoughtOnceForEachSizeAndDevice) {
+  const auto file = load("constraints = ['WIDTH == (n > 1024 || device_is_gpu ? 4 : 1)']\n" + saxpy);
+  file.tune.first_combinations.clear();
+  const variant narrow{{{"WIDTH", 1}}, {}}, wide{{{"WIDTH", 4}}, {}};
+  for (int pass = 0; pass < 2; ++pass) {
+    EXPECT_EQ(plain_variant(file, {}, 1024), narrow);
+    EXPECT_EQ(plain_variant(file, {}, 4096), wide);
+    EXPECT_EQ(plain_variant(file, {.gpu = true}, 1024), wide);
+    EXPECT_EQ(file.tune.first_combinations.size(), 3);
+  }
+}
+
 TEST_F(KernelFile, ANumberInQuotesIsAVariableToo) {
   const auto file = load("define = { MOST = '2', n = '7' }\nconstraints = ['WIDTH > MOST', 'local == 64']\n" +
                          with_first(saxpy, "[1, 4]", "['1', '4']"));

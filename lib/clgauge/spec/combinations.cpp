@@ -178,8 +178,11 @@ variant variant_of(const kernel_file& file, const device_facts& device, std::siz
 
 combination first_combination(const kernel_file& file, const device_facts& device, std::size_t n) {
   if (file.tune.constraints.empty()) return combination(file.tune.macros.size() + 1);
+  auto& known = file.tune.first_combinations;
+  const std::pair key(n, device.numbers());
+  if (known.contains(key)) return known.at(key);
   walk all(file, device, n, true);
-  if (const auto* first = all.next()) return *first;
+  if (const auto* first = all.next()) return known[key] = *first;
   throw unsupported(
       fmt::format("{}: no variant meets the constraints at n = {}", file.tune.constraints.front().origin(), n));
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include "clgauge/base/variant.hpp"
 #include "clgauge/spec/expression.hpp"
+#include "clgauge/spec/formula.hpp"
 #include "clgauge/spec/record.hpp"
 
 namespace clgauge {
@@ -141,6 +143,8 @@ struct tuning_space {
   std::vector<expression> constraints;
   std::vector<expression> worth_trying;  ///< like constraints, but the plain variant need not meet them
   definitions start;                     ///< where a search begins
+  /// What first_combination has found, by n and the device's numbers. Each trial asks for it, and it can take seconds.
+  mutable std::map<std::pair<std::size_t, number_table>, std::vector<int>> first_combinations;
 
   [[nodiscard]] bool empty() const { return macros.empty() && local.empty(); }
 };
