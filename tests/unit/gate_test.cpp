@@ -203,6 +203,18 @@ TEST(StoredRuns, TheHostsMemoryMayChangeItsLevelBetweenTwoSteadyRuns) {
   EXPECT_EQ(verdict_on({{std::vector(5, run_at(1)), {run_at(1.6)}, exposure::memory}}), verdict::slower);
 }
 
+TEST(StoredRuns, ASwingThatOtherRowsShowWithinARunIsNoRegression) {
+  const auto beside_swings = [](double ratio, exposure own, exposure others) {
+    std::vector<stored_row> rows(20, {{{1, 1.5, 1}}, {{1.5, 1, 1}}, others, "other"});
+    rows[0] = {{run_at(1)}, {run_at(ratio)}, own};
+    return verdict_on(rows);
+  };
+  EXPECT_EQ(beside_swings(1.45, exposure::cores, exposure::cores), verdict::inconclusive);
+  EXPECT_EQ(beside_swings(1.6, exposure::cores, exposure::cores), verdict::slower);
+  EXPECT_EQ(beside_swings(1.2, exposure::cores, exposure::memory), verdict::slower);
+  EXPECT_EQ(beside_swings(1.1, exposure::device, exposure::device), verdict::slower);
+}
+
 TEST(GateRules, EachRowOfTheNewSideIsMatchedOnceWhateverTheRenames) {
   std::mt19937 random(13);
   const auto word = [&] { return std::string(1, static_cast<char>('a' + random() % 5)); };

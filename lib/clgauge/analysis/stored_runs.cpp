@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "clgauge/analysis/neighbours.hpp"
 
@@ -18,6 +19,8 @@ constexpr scatter unknown_scatter{0.05 * 0.05, 12};
 constexpr double few_median_inefficiency = 1.2;
 /// No machine repeats a run better than this.
 constexpr double least_scatter = 0.003;
+/// A swing is the range of a row's rounds that this share of the rows stay within.
+constexpr double swing_share = 0.95;
 /// How far apart two searches of the same kernel may end.
 constexpr double tuners_luck = 0.15;
 /// The degrees of freedom added to those of a scatter between runs, whose tail `drift_of` covers.
@@ -41,22 +44,38 @@ scatter within_runs(const stored_row& row) {
   return {squares / std::max(freedom, 1.0), freedom};
 }
 
+/// How far the host moves rows of each exposure between the rounds of one run. A row that has happened to meet just one
+/// of its levels in each run looks steady, and is as exposed as the others.
+std::map<exposure, double> swings_of(std::span<const stored_row> rows) {
+  std::map<exposure, std::vector<double>> ranges;
+  for (const auto& row : rows) {
+    for (const auto* side : {&row.base, &row.changed}) {
+      for (const auto& run : *side)
+        ranges[row.exposed].push_back(std::log(std::ranges::max(run) / std::ranges::min(run)));
+    }
+  }
+  std::map<exposure, double> swings;
+  for (const auto& [exposed, each] : ranges) swings[exposed] = quantile(each, swing_share);
+  return swings;
+}
+
 /// A shared host changes its level now and then, by far more than its usual scatter. The fewer runs a baseline has, the
 /// less it can have seen of that. On top comes as much as the base's slowest run and the new side's fastest are nearer
 /// to each other than the figures are.
-double drift_of(const stored_row& row, double log_ratio, double deviation) {
+double drift_of(const stored_row& row, double log_ratio, double deviation, double swing) {
   if (row.exposed == exposure::device) return 0;
   const auto runs = static_cast<double>(row.base.size());
   double level = 0.03 + 0.12 / runs;
   if (row.exposed == exposure::caches) level = 0.4 / runs;
   if (row.exposed == exposure::memory) level = std::clamp(4 * deviation, 0.3 + 0.3 / runs, 0.6);
   if (row.exposed == exposure::all_memory) level = 0.85;
+  level = std::max(level, swing / std::sqrt(runs));
   const auto changed = row.changed.size() > 1 ? medians_of(row.changed) : logarithms(row.changed[0]);
   const double gap = std::ranges::min(changed) - std::ranges::max(medians_of(row.base));
   return level + (runs > 1 ? 1.5 : 1) * (log_ratio - gap);
 }
 
-estimate estimate_of(const stored_row& row, scatter neighbours) {
+estimate estimate_of(const stored_row& row, scatter neighbours, double swing) {
   const auto own = within_runs(row);
   neighbours.variance = std::min(neighbours.variance, most_borrowed_variance * own.variance);
   const auto rounds = own.freedom > 0 ? own.pooled_with(neighbours) : unknown_scatter;
@@ -71,7 +90,7 @@ estimate estimate_of(const stored_row& row, scatter neighbours) {
   const double sides = 1 / static_cast<double>(row.base.size()) + 1 / static_cast<double>(row.changed.size());
   const double log_ratio = changed.mean - base.mean;
   return {log_ratio, std::sqrt(variance * sides), variance * variance / std::max(doubt, variance * variance / 1000),
-          std::max(drift_of(row, log_ratio, std::sqrt(own.variance)), row.retuned ? tuners_luck : 0)};
+          std::max(drift_of(row, log_ratio, std::sqrt(own.variance), swing), row.retuned ? tuners_luck : 0)};
 }
 
 }  // namespace
@@ -84,7 +103,10 @@ std::vector<estimate> from_runs(std::span<const stored_row> rows) {
     return row_scatter{row.kind, centre_of(row.base), within_runs(row)};
   });
   std::vector<estimate> all(rows.size());
-  std::ranges::transform(rows, neighbours_of(own), all.begin(), estimate_of);
+  const auto swings = swings_of(rows);
+  std::ranges::transform(rows, neighbours_of(own), all.begin(), [&](const stored_row& row, scatter neighbours) {
+    return estimate_of(row, neighbours, swings.at(row.exposed));
+  });
   return all;
 }
 
