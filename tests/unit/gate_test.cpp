@@ -92,12 +92,11 @@ TEST(Pairs, OneDisturbedPairHidesNoChange) {
   EXPECT_EQ(judge(alone({0.2, 0.21, 0.19, 0.2, -1.5, 0.22, 0.18, 0.2}), 0.05, 0.001).kind, verdict::slower);
 }
 
-/// Three pairs of 200 rows, each too noisy to be `slower` alone. `shared` is the noise that a pair's rows have in
-/// common.
-comparison noisy_rows(std::mt19937& random, double factor, double shared, const std::string& throttled = "") {
+/// Three pairs of 200 rows, each too noisy to be `slower` alone. A pair's rows have little noise in common.
+comparison noisy_rows(std::mt19937& random, double factor, const std::string& throttled = "") {
   std::vector<paired_row> rows(200);
   for (std::size_t pair = 0; pair < fewest_pairs; ++pair) {
-    const double level = factor * std::lognormal_distribution(0.0, shared)(random);
+    const double level = factor * std::lognormal_distribution(0.0, 0.003)(random);
     for (auto& row : rows) {
       measurement base{.name = "kernel/k/plain/1"};
       base.host_time = 1e6;
@@ -117,7 +116,7 @@ comparison noisy_rows(std::mt19937& random, double factor, double shared, const 
 
 TEST(RowsTogether, FailAGateInEveryReportThoughNoRowDoes) {
   std::mt19937 random(18);
-  const auto device = noisy_rows(random, 1.25, 0.003);
+  const auto device = noisy_rows(random, 1.25);
   ASSERT_TRUE(std::ranges::none_of(device.rows, &row_verdict::fails));
   const temporary_directory directory;
   cli::gate_options given;
@@ -134,10 +133,10 @@ TEST(RowsTogether, FailAGateInEveryReportThoughNoRowDoes) {
 TEST(RowsTogether, MayBeFasterOrWithinTheirThresholdsOrThrottled) {
   std::mt19937 random(18);
   const auto outcome = [](const comparison& device) { return summary_of({&device, 1}, {}).outcome; };
-  EXPECT_EQ(outcome(noisy_rows(random, 0.8, 0.003)), gate_outcome::passed);
-  EXPECT_EQ(outcome(noisy_rows(random, 1.03, 0.003)), gate_outcome::passed);
-  EXPECT_EQ(outcome(noisy_rows(random, 1.25, 0.003, "power")), gate_outcome::undecided);
-  auto allowed = noisy_rows(random, 1.25, 0.003);
+  EXPECT_EQ(outcome(noisy_rows(random, 0.8)), gate_outcome::passed);
+  EXPECT_EQ(outcome(noisy_rows(random, 1.03)), gate_outcome::passed);
+  EXPECT_EQ(outcome(noisy_rows(random, 1.25, "power")), gate_outcome::undecided);
+  auto allowed = noisy_rows(random, 1.25);
   for (auto& row : allowed.rows) row.threshold = 0.5;
   EXPECT_EQ(outcome(allowed), gate_outcome::passed);
 }
