@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 
 #include <random>
+#include <ranges>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/device/build_log.hpp"
 #include "clgauge/spec/chunks.hpp"
+#include "clgauge/spec/formula.hpp"
 #include "clgauge/spec/source.hpp"
 #include "clgauge/tune/space.hpp"
 #include "clgauge/verify/validate.hpp"
@@ -140,6 +142,46 @@ TEST_F(KernelFile, PruningKeepsJustTheCombinationsThatMeetTheConstraints) {
     const auto* space = "A = [4, 3, 2, 1]\nB = [1, 2, 3, 4]\nC = [1, 2, 3, 4]\nWIDTH = [1]";
     EXPECT_EQ(variants_of(load(rules + with_first(saxpy, "WIDTH = [1, 4]\nlocal = [64, 256]", space))), expected);
   }
+}
+
+/// Some of its clauses are infinite or no number, for some values.
+std::string random_condition(std::mt19937& random, int depth) {
+  const char one = static_cast<char>('A' + random() % 3), other = static_cast<char>('A' + random() % 3);
+  if (depth > 0) {
+    const auto left = random_condition(random, depth - 1), right = random_condition(random, depth - 1);
+    return fmt::format("{}({} {} {})", random() % 8 == 0 ? "!" : "", left, random() % 2 == 0 ? "&&" : "||", right);
+  }
+  const std::array clauses{fmt::format("{} == {}", one, random() % 4), fmt::format("{} > {}", one, other),
+                           fmt::format("sqrt({} - {})", one, other), fmt::format("{} / ({} - 1)", one, other)};
+  return clauses.at(random() % clauses.size());
+}
+
+TEST_F(KernelFile, AConstraintMeansTheSameWhenItIsTakenApart) {
+  std::mt19937 random(16);
+  const auto* space = "A = [0, 1, 2, 3]\nB = [0, 1, 2, 3]\nC = [0, 1, 2, 3]\nWIDTH = [1]";
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    const expression whole(random_condition(random, 1 + attempt % 4));
+    std::vector<std::string> expected;
+    for (const auto [a, b, c] :
+         std::views::cartesian_product(std::views::iota(0, 4), std::views::iota(0, 4), std::views::iota(0, 4))) {
+      if (a + b + c == 0 || evaluate(whole, {{"A", a}, {"B", b}, {"C", c}}) != 0)
+        expected.push_back(fmt::format("A={} B={} C={} WIDTH=1", a, b, c));
+    }
+    const auto rules = fmt::format("worth_trying = ['{}']\n", whole.text());
+    EXPECT_EQ(variants_of(load(rules + with_first(saxpy, "WIDTH = [1, 4]\nlocal = [64, 256]", space))), expected)
+        << whole.text();
+  }
+}
+
+TEST_F(KernelFile, OneConstraintPrunesATrillionCombinationsClauseByClause) {
+  std::string space = "WIDTH = [1]", rule = "A == 7";
+  for (char name = 'A'; name <= 'L'; ++name) {
+    space += fmt::format("\n{} = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]", name);
+    if (name > 'A') rule += fmt::format(" && ({0} == {1:c} || {0} == 9 && A == 0)", name, name - 1);
+  }
+  const auto rules = fmt::format("constraints = ['{}']\n", rule);
+  EXPECT_THAT(variants_of(load(rules + with_first(saxpy, "WIDTH = [1, 4]\nlocal = [64, 256]", space))),
+              testing::ElementsAre("A=7 B=7 C=7 D=7 E=7 F=7 G=7 H=7 I=7 J=7 K=7 L=7 WIDTH=1"));
 }
 
 TEST_F(KernelFile, ErrorsNameTheFileTheLineAndTheKey) {

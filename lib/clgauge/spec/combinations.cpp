@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/text.hpp"
@@ -11,10 +12,12 @@ namespace clgauge {
 namespace {
 
 constexpr std::size_t max_variants = 2'000'000;
-/// In steps of the walk. Both together are about ten seconds.
+/// In steps of the walk, about ten seconds.
 constexpr std::size_t max_effort = 1'000'000'000;
-constexpr std::size_t effort_of_evaluating = 400;
-constexpr std::size_t most_remembered = 16 * mebi;
+constexpr std::size_t effort_of_a_node = 80;
+/// A space of up to this many combinations is listed whatever that takes.
+constexpr double always_listed = 100'000;
+constexpr std::size_t most_remembered = 64 * mebi;
 
 std::vector<int> extents_of(const tuning_space& tune) {
   std::vector<int> extents;
@@ -44,110 +47,162 @@ std::set<std::string> names_behind(const expression& source, const kernel_file& 
   return names;
 }
 
-/// One constraint, with its answers for the values that it depends on.
-class rule {
+/// A file with just those parts of `file` that `source` depends on.
+kernel_file parts_behind(const expression& source, const kernel_file& file) {
+  const auto names = names_behind(source, file);
+  // The name of a file that gives a length may have any macro or parameter in it.
+  const bool all = std::ranges::any_of(names, [](const std::string& name) { return name.starts_with("length("); });
+  const auto named = [&](const auto& each) { return all || names.contains(each.first); };
+  kernel_file needed;
+  if (all) needed.arguments = file.arguments;
+  std::ranges::copy_if(file.parameters, std::back_inserter(needed.parameters), named);
+  std::ranges::copy_if(file.tune.macros, std::back_inserter(needed.tune.macros), named);
+  if (std::ranges::any_of(names, is_about_local)) {
+    needed.local = file.local;
+    needed.tune.local = file.tune.local;
+  }
+  return needed;
+}
+
+void require_known_names(const expression& source, const kernel_file& file, const device_facts& device, std::size_t n) {
+  auto known = base_numbers({}, device, n, {});
+  for (const auto& [name, values] : file.tune.macros) {
+    if (number_of(values.front())) known[name] = 1;
+  }
+  for (const auto& each : file.parameters) known[each.first] = 1;
+  for (const auto& each : file.arguments) {
+    if (each.in_device_memory() && !each.count) known[length_name(each.name)] = 1;
+  }
+  const scope names{known, {}, std::nullopt};
+  const formula bound(source, names, {}, 1);
+  for (const auto& each : parts_behind(source, file).parameters) const formula parameter(each.second, names, {}, 1);
+}
+
+/// What the rules of a walk share.
+struct walk_context {
+  const kernel_file& file;
+  const device_facts& device;
+  std::size_t n;
+  std::vector<int> extents = extents_of(file.tune);
+  std::size_t effort = 0, room = most_remembered;
+};
+
+/// A clause, with its answers for the values that it depends on.
+class remembered_clause {
  public:
-  rule(const expression& source, const kernel_file& file, const device_facts& device, std::size_t n)
-      : source_(source), device_(device), n_(n), extents_(extents_of(file.tune)) {
-    const auto names = names_behind(source, file);
-    // The name of a file that gives a length may have any macro or parameter in it.
-    const bool all = std::ranges::any_of(names, [](const std::string& name) { return name.starts_with("length("); });
-    if (all) needed_.arguments = file.arguments;
-    std::ranges::copy_if(file.parameters, std::back_inserter(needed_.parameters),
-                         [&](const auto& each) { return all || names.contains(each.first); });
-    for (std::size_t at = 0; at < file.tune.macros.size(); ++at) {
-      if (!all && !names.contains(file.tune.macros[at].first)) continue;
-      dimensions_.push_back(at);
-      needed_.tune.macros.push_back(file.tune.macros[at]);
+  remembered_clause(expression source, walk_context& context)
+      : source_(std::move(source)), context_(context), needed_(parts_behind(source_, context.file)) {
+    const auto& macros = context.file.tune.macros;
+    for (std::size_t at = 0; at < macros.size(); ++at) {
+      if (std::ranges::contains(needed_.tune.macros | std::views::keys, macros[at].first)) dimensions_.push_back(at);
     }
-    if (std::ranges::any_of(names, is_about_local)) {
-      dimensions_.push_back(file.tune.macros.size());
-      needed_.local = file.local;
-      needed_.tune.local = file.tune.local;
-    }
+    if (!needed_.tune.local.empty()) dimensions_.push_back(macros.size());
     std::size_t cases = 1;
-    for (const auto at : dimensions_) cases = std::min(cases * extents_[at], most_remembered + 1);
-    if (cases <= most_remembered) answers_.resize(cases);
-    require_known_names(file);
+    for (const auto at : dimensions_) cases = std::min(cases * context.extents[at], most_remembered + 1);
+    if (cases <= context.room / 4) answers_.resize(cases);
+    context.room -= answers_.size();
+    for (const auto& each : needed_.parameters) size_ += each.second.size();
   }
 
   [[nodiscard]] std::size_t last_dimension() const { return dimensions_.empty() ? 0 : dimensions_.back(); }
 
-  bool holds(const combination& indices, std::size_t& effort) {
+  bool holds(const combination& indices) {
+    ++context_.effort;
     std::size_t key = 0;
-    for (const auto at : dimensions_) key = key * extents_[at] + indices[at];
+    for (const auto at : dimensions_) key = key * context_.extents[at] + indices[at];
     std::optional<bool> unremembered;
     auto& answer = answers_.empty() ? unremembered : answers_[key];
     if (!answer) {
-      effort += effort_of_evaluating;
+      context_.effort += effort_of_a_node * size_;
       answer = evaluate_at(indices);
     }
     return *answer;
   }
 
  private:
-  void require_known_names(const kernel_file& file) const {
-    auto known = base_numbers({}, device_, n_, {});
-    for (const auto& [name, values] : file.tune.macros) {
-      if (number_of(values.front())) known[name] = 1;
-    }
-    for (const auto& each : file.parameters) known[each.first] = 1;
-    for (const auto& each : file.arguments) {
-      if (each.in_device_memory() && !each.count) known[length_name(each.name)] = 1;
-    }
-    const scope names{known, {}, std::nullopt};
-    const formula bound(source_, names, {}, 1);
-    for (const auto& each : needed_.parameters) const formula parameter(each.second, names, {}, 1);
-  }
-
   [[nodiscard]] bool evaluate_at(const combination& indices) const {
     combination own(needed_.tune.macros.size() + 1);
     for (std::size_t at = 0; at < dimensions_.size(); ++at) own[at] = indices[dimensions_[at]];
     try {
-      return evaluate(source_, base_numbers(needed_, device_, n_, variant_of(needed_, device_, n_, own))) != 0;
+      const auto made = variant_of(needed_, context_.device, context_.n, own);
+      return evaluate(source_, base_numbers(needed_, context_.device, context_.n, made)) != 0;
     } catch (const input_error&) {
       return false;  // such as a division by zero, for these values
     }
   }
 
-  const expression& source_;
-  const device_facts& device_;
-  std::size_t n_;
-  std::vector<int> extents_;
+  expression source_;
+  walk_context& context_;
+  kernel_file needed_;
+  std::size_t size_ = source_.size();
   std::vector<std::size_t> dimensions_;
-  kernel_file needed_;  ///< just the parts that it depends on
   std::vector<std::optional<bool>> answers_;
+};
+
+/// A constraint, taken apart at && and ||: a clause depends on few macros, and so has few answers to work out.
+class rule {
+ public:
+  rule(const expression& source, walk_context& context) : any_(source.root().name == "||") {
+    if (!any_ && source.root().name != "&&") {
+      last_dimension_ = clause_.emplace(source, context).last_dimension();
+      return;
+    }
+    for (const auto& each : source.clauses(source.root().name))
+      last_dimension_ = std::max(last_dimension_, parts_.emplace_back(each, context).last_dimension());
+  }
+
+  [[nodiscard]] std::size_t last_dimension() const { return last_dimension_; }
+
+  bool holds(const combination& indices) {
+    if (clause_) return clause_->holds(indices);
+    const auto holds_too = [&](rule& part) { return part.holds(indices); };
+    return any_ ? std::ranges::any_of(parts_, holds_too) : std::ranges::all_of(parts_, holds_too);
+  }
+
+ private:
+  bool any_;
+  std::vector<rule> parts_;
+  std::optional<remembered_clause> clause_;  ///< if it has no parts
+  std::size_t last_dimension_ = 0;
 };
 
 /// Counts through the combinations like an odometer, and skips all that begin in a way that a rule excludes.
 class walk {
  public:
   walk(const kernel_file& file, const device_facts& device, std::size_t n, bool plain)
-      : origin_(file.origin), extents_(extents_of(file.tune)), first_(extents_.size()), rules_(extents_.size()) {
+      : context_{file, device, n}, first_(context_.extents.size()), rules_(first_.size()) {
     // With a list of local sizes to tune, the file's own is only for the plain variant.
     if (!plain && !file.tune.local.empty()) first_.back() = 1;
     for (const auto* list : {&file.tune.constraints, &file.tune.worth_trying}) {
       for (const auto& source : *list) {
-        rule made(source, file, device, n);
-        if (!plain || list == &file.tune.constraints) rules_[made.last_dimension()].push_back(std::move(made));
+        require_known_names(source, file, device, n);
+        if (plain && list != &file.tune.constraints) continue;
+        for (const auto& clause : source.clauses("&&")) {
+          rule made(clause, context_);
+          rules_[made.last_dimension()].push_back(std::move(made));
+        }
       }
     }
     indices_ = first_;
+    const auto counts = std::views::zip_transform(std::minus(), context_.extents, first_);
+    limited_ = std::ranges::fold_left(counts, 1.0, std::multiplies()) > always_listed;
   }
+  walk(const walk&) = delete;
+  walk& operator=(const walk&) = delete;
 
   /// Null after the last.
   const combination* next() {
     for (;; ++indices_[level_]) {
       if (std::exchange(at_combination_, false)) continue;
-      if (++effort_ > max_effort) {
-        throw input_error(origin_ +
+      if (++context_.effort > max_effort && limited_) {
+        throw input_error(context_.file.origin +
                           ": the tuning space is over the limit of work for listing it; in [tune], put the macros that "
                           "constraints tie together first");
       }
-      if (indices_[level_] == extents_[level_]) {
+      if (indices_[level_] == context_.extents[level_]) {
         if (level_-- == 0) return nullptr;
-      } else if (std::ranges::all_of(rules_[level_], [&](rule& each) { return each.holds(indices_, effort_); })) {
-        at_combination_ = level_ + 1 == extents_.size();
+      } else if (std::ranges::all_of(rules_[level_], [&](rule& each) { return each.holds(indices_); })) {
+        at_combination_ = level_ + 1 == first_.size();
         if (at_combination_) return &indices_;
         ++level_;
         indices_[level_] = first_[level_] - 1;
@@ -156,12 +211,11 @@ class walk {
   }
 
  private:
-  std::string origin_;
-  std::vector<int> extents_;
+  walk_context context_;
   combination first_, indices_;
   std::vector<std::vector<rule>> rules_;  ///< by their last dimension
-  std::size_t level_ = 0, effort_ = 0;
-  bool at_combination_ = false;
+  std::size_t level_ = 0;
+  bool at_combination_ = false, limited_ = true;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cstdint>
 #include <memory>
+#include <ranges>
 
 #include "clgauge/base/error.hpp"
 
@@ -191,6 +192,18 @@ void collect_names(const syntax_node& node, std::set<std::string>& names) {
   for (const auto& operand : node.operands) collect_names(operand, names);
 }
 
+void collect_clauses(const syntax_node& node, std::string_view junction, std::vector<syntax_node>& clauses) {
+  if (node.name == junction) {
+    for (const auto& operand : node.operands) collect_clauses(operand, junction, clauses);
+  } else {
+    clauses.push_back(node.name == "&&" || node.name == "||" ? node : call("!", call("!", node)));
+  }
+}
+
+std::size_t nodes_in(const syntax_node& node) {
+  return std::ranges::fold_left(node.operands | std::views::transform(nodes_in), 1UZ, std::plus());
+}
+
 }  // namespace
 
 expression::expression(std::string text, std::string origin) : text_(std::move(text)), origin_(std::move(origin)) {
@@ -199,6 +212,22 @@ expression::expression(std::string text, std::string origin) : text_(std::move(t
   root_ = parser(*this).whole();
   collect_names(root_, names_);
 }
+
+std::vector<expression> expression::clauses(std::string_view junction) const {
+  if (root_.name != junction) return {*this};
+  std::vector<syntax_node> roots;
+  collect_clauses(root_, junction, roots);
+  std::vector<expression> all(roots.size());
+  for (auto&& [clause, root] : std::views::zip(all, roots)) {
+    clause.text_.clear();
+    clause.origin_ = origin_;
+    clause.root_ = std::move(root);
+    collect_names(clause.root_, clause.names_);
+  }
+  return all;
+}
+
+std::size_t expression::size() const { return nodes_in(root_); }
 
 void expression::fail(std::string_view problem) const { throw input_error(fmt::format("{}: {}", origin_, problem)); }
 

@@ -32,6 +32,12 @@ class expression {
   /// Every variable, array and function that it mentions; "[]" too if it indexes an array.
   [[nodiscard]] const std::set<std::string>& names() const { return names_; }
 
+  /// The terms of a chain of `junction`, which is "&&" or "||", each as 0 or 1 unless it is a chain itself. They have
+  /// no text. Without such a chain, there is only this expression.
+  [[nodiscard]] std::vector<expression> clauses(std::string_view junction) const;
+  /// The nodes of its tree.
+  [[nodiscard]] std::size_t size() const;
+
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
