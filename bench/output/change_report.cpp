@@ -18,8 +18,8 @@ exit_code report_changes(const history& found, const gate_options& given) {
   std::vector<cells> lines{{"device", "date", "label", "row", "before", "after", "change", "notes"}};
   json entries = json::array();
   for (const auto& each : changes) {
-    lines.push_back({each.device, each.date, each.label, each.name, format_nanoseconds(each.before),
-                     format_nanoseconds(each.after), format_change(each.after / each.before), each.note});
+    lines.push_back({each.device, each.date, each.label, each.name, format_cost(each.before, each.in_joules),
+                     format_cost(each.after, each.in_joules), format_change(each.after / each.before), each.note});
     entries.push_back({{"device", each.device},
                        {"name", each.name},
                        {"date", each.date},
@@ -28,6 +28,7 @@ exit_code report_changes(const history& found, const gate_options& given) {
                        {"after", each.after},
                        {"ratio", each.after / each.before},
                        {"note", each.note}});
+    if (each.in_joules) entries.back()["unit"] = "nJ";
   }
   const auto closing = fmt::format("{} in {}{}.\n", counted(changes.size(), "change"), counted(runs, "run"),
                                    found.checked ? "" : fmt::format(" ({})", not_checked));

@@ -23,9 +23,7 @@ std::string range_text(const judgement& found) {
 cells cells_of(const row_verdict& row) {
   const auto note = row.note.substr(0, row.note.find('\n'));
   if (!row.judged) return {row.name, name_of(row.kind), "", "", "", "", note};
-  const auto figure = [&](double value) {
-    return row.in_joules ? format_joules(value * 1e-9) : format_nanoseconds(value);
-  };
+  const auto figure = [&](double value) { return format_cost(value, row.in_joules); };
   return {row.name,
           name_of(row.kind),
           figure(row.base_time),

@@ -3,7 +3,7 @@
 from typing import Iterable, Optional
 
 from .formats import format_figure, format_speedup, format_time
-from .results import UNCHECKED, Figure, Row, one_clock
+from .results import UNCHECKED, Energy, Figure, Row, one_clock
 
 ENERGY_METRICS = ["watts", "joules", "per_joule", "sustained"]
 METRICS = ["rate", "time", "host_time", "bytes", "flops", *ENERGY_METRICS]
@@ -14,6 +14,10 @@ MARKS = {
     "‡": "throttled, by the card or by a CPU quota",
     "!": "some of the column's runs failed this row; the figure is from the others",
 }
+
+
+def nanojoules(load: Energy) -> Figure:
+    return Figure(*(each * 1e9 for each in load.joules))
 
 
 def energy_figure(row: Row, metric: str) -> Optional[tuple[Figure, str]]:
@@ -28,7 +32,7 @@ def energy_figure(row: Row, metric: str) -> Optional[tuple[Figure, str]]:
     if metric == "watts":
         return row.energy.watts, "W"
     if metric == "joules" or (metric == "per_joule" and not work):
-        return Figure(*(each * 1e9 for each in row.energy.joules)), "nJ"
+        return nanojoules(row.energy), "nJ"
     if metric == "per_joule":
         return over(work, row.energy.joules), row.unit.replace("/s", "/J")
     if metric == "sustained":

@@ -67,6 +67,7 @@ class Change(NamedTuple):
     before: float
     after: float
     note: str
+    unit: str  # of the two levels: ns or nJ
 
     @property
     def ratio(self) -> float:
@@ -141,6 +142,7 @@ def read_changes(document: dict[str, Any]) -> list[Change]:
             before=positive(each["before"], "before", each["name"]),
             after=positive(each["after"], "after", each["name"]),
             note=str(each["note"]),
+            unit="nJ" if each.get("unit") == "nJ" else "ns",
         )
         for each in document["changes"]
     ]

@@ -138,6 +138,23 @@ def test_verdicts_and_change_points_are_those_that_clgauge_found(report, runs):
     assert len(page.each("#history use:not([style*=fill-opacity])")) == 12 * len(runs)
 
 
+def test_a_history_follows_the_energy_of_the_runs_that_have_it(report):
+    Path("runs").mkdir()
+    run = json.loads((ROOT / "results/reference/h200.json").read_text())
+    (ceiling,) = (each for each in run["benchmarks"] if each["name"] == "peak/fp32")
+    for night in range(1, 13):
+        figures = {"watts": 300, "joules": (0.6 if night > 6 else 0.4) + night % 3 / 1000, "sustained_ns": 2e6}
+        load = {key: {"value": value, "interval": [value] * 2, "rounds": [value]} for key, value in figures.items()}
+        run["benchmarks"] = [{**ceiling, "energy": {**load, "units_per_launch": 1}} if night != 3 else ceiling]
+        run["context"]["date"] = f"2027-02-{night:02}T00:00:00Z"
+        Path(f"runs/{night}.json").write_text(json.dumps(run))
+    printed = clgauge("history", "runs", "--out", "changes.json").stdout
+    assert re.search(r"2027-02-07.* peak/fp32/energy +401 mJ +601 mJ +\+49\.9%", printed) and "1 change in" in printed
+    page = report("runs", "changes.json")
+    assert page.each("#history td")[:4] == ["peak/fp32/energy", "+49.9%", "401 mJ", "601 mJ"]
+    assert len(page.each("#history use:not([style*=fill-opacity])")) == 11 and "500 mJ" in page.each("#history text")
+
+
 def gate_file(outcome, verdicts, cause="", complete=True, interval=(0.9, 1.1)):
     times = {"ratio": 1, "interval": interval, "base_time": 1, "new_time": 1, "threshold": 0.05}
     rows = [

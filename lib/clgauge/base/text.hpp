@@ -26,6 +26,10 @@ std::string format_time(seconds time);
 inline std::string format_nanoseconds(double time) { return format_time(seconds(time * 1e-9)); }
 /// "1.20 mJ"
 std::string format_joules(double joules);
+/// Nanoseconds, or nanojoules.
+inline std::string format_cost(double cost, bool in_joules) {
+  return in_joules ? format_joules(cost * 1e-9) : format_nanoseconds(cost);
+}
 /// "3.89 TB/s" from 3.888e12 and "B/s"
 std::string format_rate(double per_second, std::string_view unit);
 /// "64.0 MiB"

@@ -255,12 +255,7 @@ void add_energy_rows(std::vector<run_result>& base, std::vector<run_result>& cha
   };
   if (std::ranges::none_of(base, has_energy) || std::ranges::none_of(changed, has_energy)) return;
   for (auto* runs : {&base, &changed}) {
-    for (auto& run : *runs) {
-      for (std::size_t at = 0, count = run.rows.size(); at < count; ++at) {
-        for (std::size_t suffix = 0; suffix < energy_suffixes.size() && run.rows[at].energy; ++suffix)
-          run.rows.push_back(energy_row(run.rows[at], suffix));
-      }
-    }
+    for (auto& run : *runs) append_energy_rows(run.rows);
   }
 }
 

@@ -20,7 +20,7 @@ struct reading {
   const std::string* name;
   const std::string* variant;  ///< of a tuned row
   double time, host_time;
-  bool event_timed;
+  bool event_timed, in_joules;
 };
 
 /// Runs without their rows, oldest first, and the readings of each.
@@ -29,7 +29,8 @@ class stored_readings {
   explicit stored_readings(std::span<const std::filesystem::path> files) : runs(files.size()) {
     std::mutex guard;
     for_each_run(files, [&](std::size_t at, run_result run) {
-      const auto rows = std::exchange(run.rows, {});
+      auto rows = std::exchange(run.rows, {});
+      append_energy_rows(rows);
       run.file = files[at];
       run.unmeasured.clear();
       run.device.features.clear();
@@ -39,7 +40,7 @@ class stored_readings {
       for (const auto& row : rows) {
         if (!row.throttled.empty()) continue;
         own.push_back({kept(row.name), row.tuning ? kept(to_string(row.chosen)) : nullptr,
-                       row.meaningful(row.real_time()), row.host_time, row.event_timed});
+                       row.meaningful(row.real_time()), row.host_time, row.event_timed, row.in_joules});
       }
       runs[at] = std::move(run);
     });
@@ -101,7 +102,7 @@ std::vector<row_change> changes_of(const std::string& device, const row_readings
     if (mixed) notes.emplace_back(timers_differ);
     if (run.method == unchecked_method) notes.emplace_back("unchecked");
     changes.push_back({device, series.name, point.before, point.after, run.date, run.label,
-                       fmt::format("{}", fmt::join(notes, "; "))});
+                       fmt::format("{}", fmt::join(notes, "; ")), points[0].second->in_joules});
   }
   return changes;
 }

@@ -13,6 +13,7 @@ struct row_change {
   double before = 0, after = 0;  ///< the median time of each level
   std::string date, label;       ///< of the first run on the new level
   std::string note;              ///< what else changed there
+  bool in_joules = false;        ///< its times are nanojoules
 };
 
 struct history {

@@ -148,6 +148,13 @@ measurement energy_row(const measurement& row, std::size_t suffix) {
   return made;
 }
 
+void append_energy_rows(std::vector<measurement>& rows) {
+  for (std::size_t at = 0, count = rows.size(); at < count; ++at) {
+    for (std::size_t suffix = 0; suffix < energy_suffixes.size() && rows[at].energy; ++suffix)
+      rows.push_back(energy_row(rows[at], suffix));
+  }
+}
+
 void drop_impossible_bytes(measurement& row, const device_info& device) {
   // For each compute unit and cycle: twice what any first-level cache gives, and twice what any memory does.
   const double in_a_cycle = row.fits_cache ? 256 : (device.is_cpu() ? 64 : 40);

@@ -211,6 +211,8 @@ measurement merge_rounds(const std::vector<measurement>& rounds);
 inline constexpr std::array<const char*, 2> energy_suffixes{"/energy", "/sustained"};
 /// That figure of a row with an energy report, as if it were the time of a row with that suffix.
 measurement energy_row(const measurement& row, std::size_t suffix);
+/// Adds those of each row that has an energy report.
+void append_energy_rows(std::vector<measurement>& rows);
 
 /// For a row whose `bytes` are only the sizes of its buffers: drops them if the device cannot have moved that many.
 void drop_impossible_bytes(measurement& row, const device_info& device);

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from ..columns import row_counts
 from ..costs import Measure
-from ..formats import counted, format_change, format_moment, format_time, printable
+from ..formats import counted, format_change, format_figure, format_moment, printable
 from ..names import best_kernels, ceilings
 from ..outliers import OUTLIER_HEADINGS, find_outliers
 from ..results import FAULTS
@@ -104,7 +104,7 @@ def render(selection: Selection, pattern: str) -> tuple[str, list[Section]]:
         lstrip_blocks=True,
     )
     environment.filters.update(svg=lambda plot: Markup(inline_svg(plot)), percent=lambda share: f"{share:.1%}")
-    environment.filters.update(counted=counted, time=format_time, change=format_change)
+    environment.filters.update(counted=counted, figure=format_figure, change=format_change)
     environment.filters.update(moment=format_moment)
     environment.filters.update(themed=themed, readings=lambda plot: json.dumps(readings(plot), ensure_ascii=False))
     script = _template("page.js")
