@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t max_variants = 2'000'000;
 /// In steps of the walk, about ten seconds.
 constexpr std::size_t max_effort = 1'000'000'000;
-constexpr std::size_t effort_of_a_node = 80;
+constexpr std::size_t least_effort_of_evaluating = 400, effort_of_a_node = 20;
 /// A space of up to this many combinations is listed whatever that takes.
 constexpr double always_listed = 100'000;
 constexpr std::size_t most_remembered = 64 * mebi;
@@ -107,13 +107,12 @@ class remembered_clause {
   [[nodiscard]] std::size_t last_dimension() const { return dimensions_.empty() ? 0 : dimensions_.back(); }
 
   bool holds(const combination& indices) {
-    ++context_.effort;
     std::size_t key = 0;
     for (const auto at : dimensions_) key = key * context_.extents[at] + indices[at];
     std::optional<bool> unremembered;
     auto& answer = answers_.empty() ? unremembered : answers_[key];
     if (!answer) {
-      context_.effort += effort_of_a_node * size_;
+      context_.effort += std::max(least_effort_of_evaluating, effort_of_a_node * size_);
       answer = evaluate_at(indices);
     }
     return *answer;
@@ -142,7 +141,7 @@ class remembered_clause {
 /// A constraint, taken apart at && and ||: a clause depends on few macros, and so has few answers to work out.
 class rule {
  public:
-  rule(const expression& source, walk_context& context) : any_(source.root().name == "||") {
+  rule(const expression& source, walk_context& context) : any_(source.root().name == "||"), effort_(context.effort) {
     if (!any_ && source.root().name != "&&") {
       last_dimension_ = clause_.emplace(source, context).last_dimension();
       return;
@@ -155,12 +154,16 @@ class rule {
 
   bool holds(const combination& indices) {
     if (clause_) return clause_->holds(indices);
-    const auto holds_too = [&](rule& part) { return part.holds(indices); };
+    const auto holds_too = [&](rule& part) {
+      ++effort_;
+      return part.holds(indices);
+    };
     return any_ ? std::ranges::any_of(parts_, holds_too) : std::ranges::all_of(parts_, holds_too);
   }
 
  private:
   bool any_;
+  std::size_t& effort_;
   std::vector<rule> parts_;
   std::optional<remembered_clause> clause_;  ///< if it has no parts
   std::size_t last_dimension_ = 0;
