@@ -21,7 +21,7 @@ foreach(kind unit device)
   target_include_directories(${kind}_tests PRIVATE . ${PROJECT_SOURCE_DIR}/bench)
   target_link_libraries(${kind}_tests PRIVATE clgauge::clgauge fmt::fmt nlohmann_json::nlohmann_json GTest::gmock_main)
   add_test(NAME ${kind} COMMAND ${kind}_tests)
-  set_tests_properties(${kind} PROPERTIES PROCESSORS 2 ENVIRONMENT "${environment}")
+  set_tests_properties(${kind} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
 target_compile_definitions(unit_tests PRIVATE CLGAUGE_SHARED_RULES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/shared_rules.json")
 
@@ -36,13 +36,14 @@ target_link_libraries(fuzz_parsers PRIVATE clgauge::core)
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(path IN LISTS cli_tests)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${path})
+  # A user's project is not linked with the sanitizers.
+  if(CLGAUGE_SANITIZE AND name STREQUAL "package")
+    continue()
+  endif()
   add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${path})
-  set_tests_properties(${name} PROPERTIES PROCESSORS 2 TIMEOUT 1200 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
     "${environment};CLGAUGE_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
-# This one mostly compiles, at the lowest priority, so it starts first and runs beside a test for each core. A user's
-# project is not linked with the sanitizers.
-set_tests_properties(package PROPERTIES PROCESSORS 1 COST 10000 TIMEOUT 3600 DISABLED ${CLGAUGE_SANITIZE})
 # One loads a core on purpose, and the other has launches that take a good part of their timeout.
 set_tests_properties(drivers timing PROPERTIES RUN_SERIAL ON)
 # Oclgrind deletes an image as if it were a buffer.

@@ -27,7 +27,7 @@ def assert_works_alone(program):
 
 def assert_consumer_works(*options):
     run("cmake", "-S", "user", "-B", "user/build", *options)
-    run("nice", "-n", 19, "cmake", "--build", "user/build", "--target", "prefix_sum", "--parallel", os.cpu_count())
+    run("cmake", "--build", "user/build", "--target", "prefix_sum", "--parallel", os.cpu_count())
     rows = measure("--sizes", 2000, program="user/build/prefix_sum").rows
     assert list(rows) == ["kernel/prefix_sum/plain/2000", "kernel/prefix_sum/tuned/2000"]
 
