@@ -173,6 +173,11 @@ TEST_F(KernelFile, AConstraintMeansTheSameWhenItIsTakenApart) {
   }
 }
 
+TEST_F(KernelFile, AConstraintExcludesAVariantThatLacksAParameterOfALaterClause) {
+  const std::string rules = "params.p = 'n / (WIDTH - 1)'\nconstraints = ['WIDTH == 1 || p > 2', 'local == 64']\n";
+  EXPECT_THAT(variants_of(load(rules + saxpy)), testing::ElementsAre("WIDTH=4 local=64"));
+}
+
 TEST_F(KernelFile, OneConstraintPrunesATrillionCombinationsClauseByClause) {
   std::string space = "WIDTH = [1]", rule = "A == 7";
   for (char name = 'A'; name <= 'L'; ++name) {

@@ -78,6 +78,19 @@ void require_known_names(const expression& source, const kernel_file& file, cons
   for (const auto& each : parts_behind(source, file).parameters) const formula parameter(each.second, names, {}, 1);
 }
 
+/// What a variant must meet for a constraint to hold. Each number that it derives from the macros must exist, even in a
+/// clause that || passes over.
+std::vector<expression> conditions_of(const expression& source, const kernel_file& file) {
+  auto conditions = source.clauses("&&");
+  if (!source.text().contains("||")) return conditions;
+  for (const auto& name : source.names()) {
+    if (std::ranges::contains(file.parameters | std::views::keys, name) || is_about_local(name) ||
+        name.starts_with("length("))
+      conditions.emplace_back(fmt::format("{0} == {0}", name));
+  }
+  return conditions;
+}
+
 /// What the rules of a walk share.
 struct walk_context {
   const kernel_file& file;
@@ -180,8 +193,8 @@ class walk {
       for (const auto& source : *list) {
         require_known_names(source, file, device, n);
         if (plain && list != &file.tune.constraints) continue;
-        for (const auto& clause : source.clauses("&&")) {
-          rule made(clause, context_);
+        for (const auto& condition : conditions_of(source, file)) {
+          rule made(condition, context_);
           rules_[made.last_dimension()].push_back(std::move(made));
         }
       }
