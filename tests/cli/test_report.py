@@ -140,7 +140,7 @@ def test_verdicts_and_change_points_are_those_that_clgauge_found(report, runs):
 
 def test_a_history_follows_the_energy_of_the_runs_that_have_it(report):
     Path("runs").mkdir()
-    run = json.loads((ROOT / "results/reference/h200.json").read_text())
+    run = json.loads((REFERENCE / "h200.json").read_text())
     (ceiling,) = (each for each in run["benchmarks"] if each["name"] == "peak/fp32")
     for night in range(1, 13):
         figures = {"watts": 300, "joules": (0.6 if night > 6 else 0.4) + night % 3 / 1000, "sustained_ns": 2e6}
