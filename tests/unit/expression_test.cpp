@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "clgauge/base/error.hpp"
@@ -184,6 +185,46 @@ TEST(Formula, AStepHoldsWhatFloatArithmeticGivesAndIsRarelyOpen) {
       }
     }
     EXPECT_THAT(open, AllOf(testing::Gt(0), testing::Lt(x.size() / 50))) << text;
+  }
+}
+
+TEST(Formula, WholeValuesLeaveNoStepOpen) {
+  std::vector<double> ramp(2 * formula::block_size);
+  std::ranges::iota(ramp, 0);
+  const std::vector<float> narrow(ramp.begin(), ramp.end());
+  const number_table none;
+  const std::vector<std::pair<const char*, double>> cases{
+      {"iterate(j, i, 1, x[j + 3 - 2])", 7},
+      {"x[x + 3 - 2]", 7},
+      {"x[2 * x]", 12},
+      {"x[float(i)]", 6},
+      {"x[sum(k, 0, 2, x[k + 1]) + i]", 9},
+      {"x[floor(floor(x + 0.5) / 3)]", 2},
+      {"x[(x > 0 ? i : 0) / 3]", 2},
+      {"x[iterate(j, 4 * i, 3, x[j] < 0.5 ? j : floor(j / 2))]", 3},
+      {"iterate(j, 24, 3, iterate(m, j, 1, x[floor(m / 2)] < 0.5 ? m : floor(m / 2)))", 3}};
+  for (const auto& x : {view_of(narrow, scalar_type::f32), view_of(ramp, scalar_type::f64)}) {
+    const scope names{none, {{"x", x}}, std::nullopt};
+    for (const auto output : {x.type, scalar_type::i32}) {
+      for (const auto& [text, expected] : cases) {
+        const expression source(text);
+        formula bound(source, names, precision::of_output(output, names.arrays, false));
+        const auto block = bound.evaluate(6, 1);
+        EXPECT_EQ(block.values[0], expected) << text;
+        EXPECT_LT(block.errors[0], 1e-5) << text;
+      }
+    }
+  }
+}
+
+TEST(Formula, AStepStaysOpenWhereWholeValuesMayBeRounded) {
+  const std::vector<float> x{6, 0x1p24, 0.1F};
+  const number_table none;
+  for (const auto* text : {"floor(x / 3)", "floor(x[1] + 1 - x[1])", "floor(sum(k, 0, 2, x[k]) - x[1])",
+                           "floor(x + x[2] - x[2])", "floor(iterate(j, 6, 2, j > 6 ? j : j * x[2] / x[2]))"}) {
+    const expression source(text);
+    formula bound(source, {none, {{"x", view_of(x, scalar_type::f32)}}, std::nullopt}, precision::of(scalar_type::f32));
+    EXPECT_GE(bound.evaluate(0, 1).errors[0], 0.5) << text;
   }
 }
 

@@ -45,6 +45,7 @@ class binder {
     const bool outer = std::exchange(before_step_, true);
     auto bound = bind(syntax, bounded && inexact(syntax));
     before_step_ = outer;
+    bound->integer_division = syntax.name == "/" && std::ranges::all_of(bound->operands, &node::whole);
     return bound;
   }
 
@@ -207,15 +208,22 @@ class binder {
       source_.fail(fmt::format("the first argument of {} must be a new name, such as k", call.name));
     }
     made.kind = sum ? operation::sum : operation::iterate;
-    made.operands = {fresh(false), bind(call.operands[1], made.bounded && !sum), bind(call.operands[2], false)};
-    made.operands[0]->kind = operation::variable;
-    made.operands[0]->whole = sum;
+    const auto random_calls = random_calls_;
+    const auto variable = fresh(made.bounded && !sum);
+    made.operands = {variable, bind(call.operands[1], variable->bounded), bind(call.operands[2], false)};
+    variable->kind = operation::variable;
+    variable->whole = sum || (made.operands[1]->whole && !fractional_loops_.contains(&call));
     if (!sum && inexact(call)) inexact_variables_.insert(name.name);
-    variables_[name.name] = made.operands[0];
+    variables_[name.name] = variable;
     made.operands.push_back(bind(call.operands[3], made.bounded));
     variables_.erase(name.name);
     inexact_variables_.erase(name.name);
-    made.whole = sum && made.operands[3]->whole;
+    made.whole = variable->whole && made.operands[3]->whole;
+    if (sum || made.whole == variable->whole) return;
+    // The variable starts whole and does not stay so, which the body was not bound for.
+    fractional_loops_.insert(&call);
+    random_calls_ = random_calls;
+    bind_loop(made, call);
   }
 
   const expression& source_;
@@ -224,6 +232,7 @@ class binder {
   std::size_t capacity_;
   std::map<std::string, std::shared_ptr<node>> variables_;
   std::set<std::string> inexact_variables_;
+  std::set<const syntax_node*> fractional_loops_;
   bool before_step_ = false;
   std::uint64_t random_calls_ = 0;
 };

@@ -33,6 +33,8 @@ struct node {
   bool bounded = false;
   /// It feeds a step, where an error that is really 0 must not be taken for more.
   bool before_step = false;
+  /// A quotient of whole numbers that goes straight into a step, as in floor(i / w).
+  bool integer_division = false;
   const math_function* function = nullptr;
   array_view array;
   pixel_grid grid;

@@ -97,6 +97,10 @@ class formula::machine {
     });
   }
 
+  static bool has_exact_operands(const node& it, std::size_t k) {
+    return std::ranges::all_of(it.operands, [k](const auto& operand) { return operand->errors[k] == 0; });
+  }
+
   /// Makes element k reach from the least to the greatest of these values, leaving out those that are not numbers.
   static void reach_over(node& it, std::size_t k, std::initializer_list<double> ends) {
     double low = HUGE_VAL, high = -HUGE_VAL;
@@ -109,17 +113,31 @@ class formula::machine {
     it.errors[k] = high - it.values[k];
   }
 
-  /// An infinity or a NaN has no error, and nor has a correctly rounded result that needed no rounding.
+  /// Element k's size if it is exactly a whole number, or else infinity.
+  static double whole_size(const node& it, std::size_t k) {
+    return it.errors[k] == 0 && it.values[k] == std::trunc(it.values[k]) ? std::abs(it.values[k]) : HUGE_VAL;
+  }
+
+  /// Whether the type has every whole number up to that size, so that they add up exactly in any order.
+  [[nodiscard]] bool counts_to(double size) const { return size * arithmetic_.roundoff <= 1; }
+
+  /// Whether an operation that the specification rounds correctly has nothing to round in element k.
+  [[nodiscard]] bool needs_no_rounding(const node& it, std::size_t k) const {
+    const double z = it.values[k];
+    double sizes = 0;
+    for (const auto& operand : it.operands) sizes += whole_size(*operand, k);
+    if (counts_to(std::max(sizes, std::abs(z)))) return true;
+    return it.operands.size() <= 2 && arithmetic_.type != scalar_type::f64 && static_cast<float>(z) == z &&
+           (arithmetic_.type == scalar_type::f32 || converted(z, arithmetic_.type) == z) &&
+           (z == 0 || std::abs(z) >= arithmetic_.smallest);
+  }
+
+  /// An infinity or a NaN has no error. Before a step, nor has what comes unrounded from exact operands.
   void drop_false_errors(node& it, bool correctly_rounded) const {
     set(it.errors, [z = it.values.data()](int k, double error) { return std::abs(z[k]) <= DBL_MAX ? error : 0; });
-    if (!it.before_step || !correctly_rounded || arithmetic_.type == scalar_type::f64) return;
-    const auto &x = *it.operands.front(), &y = *it.operands.back();
+    if (!it.before_step || !(correctly_rounded || it.integer_division)) return;
     for (std::size_t k = 0; k < count_; ++k) {
-      const double z = it.values[k];
-      const bool fits =
-          static_cast<float>(z) == z && (arithmetic_.type == scalar_type::f32 || converted(z, arithmetic_.type) == z);
-      if (fits && x.errors[k] == 0 && y.errors[k] == 0 && !(z != 0 && std::abs(z) < arithmetic_.smallest))
-        it.errors[k] = 0;
+      if (has_exact_operands(it, k) && (it.integer_division || needs_no_rounding(it, k))) it.errors[k] = 0;
     }
   }
 
@@ -132,16 +150,12 @@ class formula::machine {
     const bool keeps = it.function == nullptr || it.function->name != "%";
     const double roundoff = arithmetic_.roundoff;
     const double* values = it.values.data();
-    const auto exact_below = [&](const node& part, int k) { return part.errors[k] == 0; };
     set(it.errors, [&](int k, double error) {
       const double size = std::abs(values[k]);
       const double own = size * roundoff > 1 && size <= DBL_MAX ? size * roundoff : 0;
       if (it.kind == operation::position) return own;
-      if (!inherits) return own + (keeps || std::abs(it.operands[0]->values[k]) * roundoff <= 1 ? error : 0);
-      return size * roundoff <= 1 &&
-                     std::ranges::all_of(it.operands, [&](const auto& part) { return exact_below(*part, k); })
-                 ? 0
-                 : error;
+      if (!inherits) return own + (keeps || counts_to(std::abs(it.operands[0]->values[k])) ? error : 0);
+      return counts_to(size) && has_exact_operands(it, static_cast<std::size_t>(k)) ? 0 : error;
     });
   }
 
@@ -237,7 +251,7 @@ class formula::machine {
     } else {
       for (const auto& operand : it.operands) spread(it, *operand);
     }
-    drop_false_errors(it, it.function->name == "*");
+    drop_false_errors(it, it.function->name == "*" || it.function->name == "float");
   }
 
   /// Adds what the function makes of one operand's error, by evaluating it at both ends of that error.
@@ -270,7 +284,7 @@ class formula::machine {
         return error + dx[k] + rounding * (std::abs(x[k]) + dx[k]);
       });
     }
-    if (it.bounded) drop_false_errors(it, additions == 1);
+    if (it.bounded) drop_false_errors(it, true);
   }
 
   void select(node& it) const {
@@ -319,6 +333,8 @@ class formula::machine {
     if (it.bounded && !it.whole) require_meaningful_sum(source_, static_cast<double>(repeats), arithmetic_);
     set(it.values, [=](int k, double) { return terms[k] * 0; });
     std::ranges::fill(it.errors, 0);
+    auto& sizes = it.more_scratch;
+    sizes.assign(it.bounded && it.before_step ? count_ : 0, 0);
     for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
       const auto step = static_cast<double>(repeat);
       set(it.operands[0]->values, [=](int k, double) { return begin[k] + step; });
@@ -329,6 +345,10 @@ class formula::machine {
                          int k, double error) {
         return error + (step < terms[k] ? dx[k] + terms[k] * roundoff * std::abs(x[k]) : 0);
       });
+      for (std::size_t k = 0; k < sizes.size(); ++k) sizes[k] += step < terms[k] ? whole_size(term, k) : 0;
+    }
+    for (std::size_t k = 0; k < sizes.size(); ++k) {
+      if (counts_to(sizes[k])) it.errors[k] = 0;
     }
   }
 
