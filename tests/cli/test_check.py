@@ -61,6 +61,23 @@ def test_large_elements_do_not_widen_the_bound_of_small_ones(right, wrong):
     assert "elements of y are wrong" in check(kernel(wrong, '{ file = "y.npy" }'), code=1)
 
 
+@pytest.mark.parametrize(
+    "right, wrong",
+    [("i + 1", "i"), ("-1 - i", "-i"), ("(1 << 20) - i", "(1 << 20) - 1 - i"), ("(i + 1) / 3", "i / 3")],
+)
+def test_a_long_prefix_sum_that_is_shifted_by_one_place_is_wrong(right, wrong):
+    def giving(value):
+        return kernel(f"y[i] = {value};", NAIVE, size=1 << 20, reference=f"y[i] = {right};")
+
+    check(giving(f"({right}) * 1.000001f"))
+    assert "elements of y are wrong" in check(giving(wrong), code=1)
+
+
+def test_a_rising_output_may_still_begin_with_cancellation():
+    numpy.save("y.npy", numpy.expm1(numpy.arange(1 << 20) / (1 << 20)))
+    check(kernel("y[i] = exp(x[i]) - 1;", '{ file = "y.npy" }', fill="i / n", size=1 << 20))
+
+
 @pytest.mark.parametrize("expect", ['"(x + 1e9) - 1e9"', '{ sum = "(i % 2 ? -1 : 1) * (1 + x * 1e-9)" }'])
 def test_a_bound_that_would_pass_zeros_is_refused(expect):
     assert "an output of zeros would pass" in check(kernel("y[i] = 0;", expect), code=2)

@@ -19,7 +19,8 @@ struct listed_reference {
 };
 
 /// Unless a tolerance is set, integers must be equal. A floating element must be within `listed_roundoff` of its own
-/// size plus `operand_size`, and its slack.
+/// size plus `operand_size`, and its slack. In a list that rises or falls steadily, `operand_size` adds at most half a
+/// step.
 check_report compare_listed(const output_array& output, const listed_reference& reference);
 
 /// 256 roundings, or 8 for half.
