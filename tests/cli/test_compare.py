@@ -28,7 +28,7 @@ def test_compare_fails_a_kernel_made_many_times_slower():
 def test_a_run_takes_its_variants_from_a_baseline():
     options = ["--filter", "copy/tuned", "--sizes", "4K"]
     baseline = measure(*options).document
-    odd = {"CONTIGUOUS": 1, "ITEMS": 4, "STREAM": 1, "WIDTH": 1, "local": 256}
+    odd = {"CONTIGUOUS": 1, "ITEMS": 4, "STREAM": 0, "WIDTH": 1, "local": 256}
     for variant in odd, {**odd, "WIDTH": 3}:
         baseline["benchmarks"][0]["variant"] = variant
         Path("base.json").write_text(json.dumps(baseline))

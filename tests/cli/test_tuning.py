@@ -99,6 +99,12 @@ def test_the_ranking_accounts_for_variants_beyond_the_device():
     assert (len(tuning["ranking"]), values(tuning["unsupported"], "local"), tuning["tried"]) == (2, [1 << 20], 3)
 
 
+def test_a_cpu_tries_streaming_stores_only_on_data_beyond_its_cache():
+    rows = measure("--filter", "copy/tuned", "--sizes", "4K,64M", "--ranking").rows
+    tried = [set(values(rows[f"kernel/copy/tuned/{n}"]["tuning"]["ranking"], "STREAM")) for n in (4096, 64 << 20)]
+    assert tried == [{0}, {0, 1}]
+
+
 def test_a_million_variants_among_a_trillion_are_searched_within_a_budget():
     macros = "".join(f"tune.{name} = {list(range(10))}\n" for name in "ABCDEFGHIJKL")
     rules = [f"{a} == {b}" for a, b in zip("ACEGIK", "BDFHJL")]
