@@ -100,6 +100,7 @@ class server {
     bench_.value().own_kernels = !given_.catalog.built_in();
     runner_.emplace(bench_.value(), request.at("traits").get<device_traits>(), loop_,
                     [this](const std::string& doing) { beat(doing); });
+    bench_.value().facts.cold = given_.catalog.cold;
     runner_->tell_of_searches([this](const trial_event& news) {
       const std::scoped_lock lock(beating_);
       send_line(worker_socket, dump({{"doing", doing_}, {"search", news}}));

@@ -99,10 +99,10 @@ def test_the_ranking_accounts_for_variants_beyond_the_device():
     assert (len(tuning["ranking"]), values(tuning["unsupported"], "local"), tuning["tried"]) == (2, [1 << 20], 3)
 
 
-def test_a_cpu_tries_streaming_stores_only_on_data_beyond_its_cache():
-    rows = measure("--filter", "copy/tuned", "--sizes", "4K,64M", "--ranking").rows
-    tried = [set(values(rows[f"kernel/copy/tuned/{n}"]["tuning"]["ranking"], "STREAM")) for n in (4096, 64 << 20)]
-    assert tried == [{0}, {0, 1}]
+@pytest.mark.parametrize("size, cache, tried", [("4K", "warm", {0}), ("4K", "cold", {0, 1}), ("64M", "warm", {0, 1})])
+def test_a_cpu_tries_streaming_stores_only_on_data_that_is_not_in_its_cache(size, cache, tried):
+    (row,) = measure("--filter", "copy/tuned", "--sizes", size, "--cache", cache, "--ranking").rows.values()
+    assert set(values(row["tuning"]["ranking"], "STREAM")) == tried
 
 
 def test_a_million_variants_among_a_trillion_are_searched_within_a_budget():

@@ -207,6 +207,7 @@ class planner {
 number_table device_facts::numbers() const {
   return {{"device_is_gpu", gpu ? 1 : 0},
           {"device_is_slow", slow ? 1 : 0},
+          {"cache_is_cold", cold ? 1 : 0},
           {"compute_units", static_cast<double>(compute_units)},
           {"max_local", static_cast<double>(max_local)},
           {"beyond_cache", static_cast<double>(beyond_cache)}};

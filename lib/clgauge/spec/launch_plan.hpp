@@ -17,6 +17,7 @@ struct device_facts {
   std::size_t compute_units = 1;
   std::size_t beyond_cache = 0;  ///< the size in bytes of a buffer that the caches cannot help with
   std::size_t max_local = 256;
+  bool cold = false;  ///< the run flushes the caches before each sample
 
   [[nodiscard]] number_table numbers() const;
 };
