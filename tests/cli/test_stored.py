@@ -21,8 +21,11 @@ def test_a_stored_result_fits_the_schema_and_opens_whole(path):
         **{name: row["real_time"] for name, row in result.rows.items()},
         **dict.fromkeys(result.unmeasured, ""),
     }
-    (device,) = json.loads(clgauge("compare", path, path, "--format", "json").stdout)["devices"]
-    assert {row["name"] for row in device["rows"] if "ratio" in row} == set(result.rows)
+    # At the default threshold, a noisy machine's file leaves the gate undecided even against itself.
+    (device,) = json.loads(clgauge("compare", path, path, "--threshold", 1000, "--format", "json").stdout)["devices"]
+    assert {row["name"]: round(row["ratio"], 9) for row in device["rows"] if "ratio" in row} == dict.fromkeys(
+        result.rows, 1
+    )
 
 
 def test_the_first_release_makes_a_report_beside_this_one():
