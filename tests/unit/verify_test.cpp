@@ -96,8 +96,10 @@ TEST(Total, ARightSumOf16MPassesAndOneThatLostAGroupFails) {
   host_region whole(sizeof(float));
   floats(whole)[0] = std::accumulate(floats(sums).begin(), floats(sums).end(), 0.0F);
   EXPECT_EQ(verdict(whole), "no error");
+  floats(whole)[0] *= 2;
+  EXPECT_THAT(verdict(whole), HasSubstr("the sum over 1 element of sums is "));
   floats(sums)[1234] = 0;
-  EXPECT_THAT(verdict(sums), HasSubstr("add up to"));
+  EXPECT_THAT(verdict(sums), HasSubstr(" elements of sums is "));
   floats(sums)[1234] = NAN;
   EXPECT_THAT(verdict(sums), HasSubstr("sums[1234] is nan"));
   EXPECT_THAT(error_of<input_error>([&] { compare_total({"sum", {}, whole}, data.reference, expected, n); }),

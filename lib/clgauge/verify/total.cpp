@@ -10,6 +10,7 @@
 
 #include "clgauge/base/error.hpp"
 #include "clgauge/base/parallel.hpp"
+#include "clgauge/base/text.hpp"
 #include "clgauge/base/vectorised.hpp"
 
 namespace clgauge {
@@ -151,8 +152,9 @@ check_report compare_total(const output_array& output, const element_reference& 
     };
     if (expected.error >= 1 && is_near(0)) refuse_zeros(reference, expected.value, expected.error);
     if (is_near(actual.wrapped)) return {elements, 0};
-    throw wrong_result(fmt::format("the {} elements of {} add up to {}, expected {} (both modulo 2^{})", elements,
-                                   output.name, actual.wrapped & mask, expected.wrapped & mask, 8 * size_of(type)));
+    throw wrong_result(fmt::format("the sum over {} of {} is {}, expected {} (both modulo 2^{})",
+                                   counted(elements, "element"), output.name, actual.wrapped & mask,
+                                   expected.wrapped & mask, 8 * size_of(type)));
   }
   if (!allowed) require_meaningful_sum(reference.formula, depth, reference.arithmetic);
   const double limit = allowed ? allowed->absolute + allowed->relative * std::abs(expected.value)
@@ -161,8 +163,8 @@ check_report compare_total(const output_array& output, const element_reference& 
   if (!allowed && limit > 0 && std::abs(expected.value) <= limit && expected.magnitude > 0)
     refuse_zeros(reference, expected.value, limit);
   if (error <= limit) return {elements, error};
-  throw wrong_result(fmt::format("the {} elements of {} add up to {:.12g}, expected {:.12g} ± {:.2g}", elements,
-                                 output.name, actual.value, expected.value, limit));
+  throw wrong_result(fmt::format("the sum over {} of {} is {:.12g}, expected {:.12g} ± {:.2g}",
+                                 counted(elements, "element"), output.name, actual.value, expected.value, limit));
 }
 
 double usual_depth(std::size_t terms, std::size_t work_items, std::size_t group_size, std::size_t outputs) {
